@@ -1,0 +1,15 @@
+from . import stats as stats
+from .conditions import compare_conditions as compare_conditions
+from .data import read_dataset as read_dataset
+from .data import read_table as read_table
+from .errors import InputError as InputError
+from .experiments import cross_validate as cross_validate
+from .learners import J48 as J48
+from .learners import Ensemble as Ensemble
+from .learners import Id3 as Id3
+from .learners import OneR as OneR
+from .learners import Rules as Rules
+from .learners import Tree as Tree
+from .learners import ZeroR as ZeroR
+from .learners import load_model as load_model
+from .learners import save_model as save_model

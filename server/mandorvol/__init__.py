@@ -1,0 +1,1 @@
+"""Run a search-satisfaction study: collect, watch and export."""

@@ -1,0 +1,1 @@
+"""What the extension and the collector say to each other."""
