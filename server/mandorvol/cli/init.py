@@ -1,0 +1,34 @@
+"""mandorvol init"""
+
+from pathlib import Path
+
+import click
+
+from mandorvol.cli._options import json_option, print_result
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--template",
+    type=click.Choice(["thesis", "web", "site"]),
+    default="thesis",
+    show_default=True,
+    help="thesis: mandatory or voluntary ratings, crossed with set tasks or free search. "
+    "web: the two prompts on ordinary web search. "
+    "site: an open-ended study of your own site's search.",
+)
+@json_option
+def command(folder: Path, template: str, as_json: bool) -> None:
+    """Make a new study, ready to run."""
+    from mandorvol.study import STUDY_FILE, write_template
+
+    write_template(folder, template)
+    name = f'"{folder}"' if " " in str(folder) else folder
+    text = f"""Made a study in {folder}. Edit {STUDY_FILE} and the Markdown pages there, then:
+
+  mandorvol check {name}       find mistakes, and list what is recorded
+  mandorvol pilot {name}       try it as a participant
+  mandorvol password {name}    choose the dashboard's password
+  mandorvol serve {name}       open it to participants"""
+    print_result(as_json, {"folder": str(folder), "template": template}, text)

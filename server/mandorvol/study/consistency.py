@@ -1,0 +1,83 @@
+"""Finds the mistakes that lie between keys: names that lead nowhere, settings that clash."""
+
+import math
+
+from mandorvol.study.engines import LIBRARY
+from mandorvol.study.mistakes import Mistakes
+from mandorvol.study.model import Study
+from mandorvol.study.schema import Level, Question, Task
+
+LONGEST_SCALE = 21
+
+
+def check_consistency(mistakes: Mistakes, study: Study, levels: dict[str, Level]) -> None:
+    """`levels` holds the study-wide settings and each level's, by the start of their keys."""
+    _check_design(mistakes, study)
+    for prefix, level in levels.items():
+        _check_level(mistakes, study, prefix, level)
+    for name, task in study.tasks.items():
+        _check_task(mistakes, study, f"tasks.{name}", task)
+    for moment, questions in study.questionnaires.items():
+        for name, question in questions.items():
+            _check_question(mistakes, f"questionnaires.{moment}.{name}", question)
+    if not study.page("consent").strip():
+        page = mistakes.file.with_name("consent.md")
+        mistakes.add("", "is missing or empty. People must read it before they take part.", page)
+    if study.opens and study.closes and study.closes <= study.opens:
+        mistakes.add("closes", "lies before the day on which the study opens.")
+    if study.shared_computer and study.resume_automatically:
+        mistakes.add("resume_automatically", "would record the next person at a shared_computer.")
+
+
+def _check_design(mistakes: Mistakes, study: Study) -> None:
+    for factor, levels in study.factors.items():
+        if not levels:
+            mistakes.add(f"factors.{factor}", 'has no levels. Add one: name = { prompt = "panel" }')
+    for factor in study.within:
+        mistakes.known("within", factor, study.factors, "factor")
+    for condition in study.closed:
+        mistakes.known("closed", condition, study.conditions, "condition")
+    if study.within and any(not (c.tasks or c.minutes) for c in study.conditions.values()):
+        mistakes.add("within", "needs tasks or minutes in every condition, so that periods end.")
+
+
+def _check_level(mistakes: Mistakes, study: Study, prefix: str, level: Level) -> None:
+    if level.engines == []:
+        mistakes.add(f"{prefix}engines", 'is empty. Name at least one, such as ["google"].')
+    for engine in level.engines or []:
+        mistakes.known(f"{prefix}engines", engine, [*study.engines, LIBRARY], "engine")
+    for task in level.tasks or []:
+        mistakes.known(f"{prefix}tasks", task, study.tasks, "task")
+    if level.tasks and len(set(level.tasks)) < len(level.tasks):
+        mistakes.add(f"{prefix}tasks", "names a task twice.")
+    if level.directions:
+        page = f"{level.directions.lower().removesuffix('.md')}.md"
+        pages = [name for name in study.sources if name.endswith(".md")]
+        mistakes.known(f"{prefix}directions", page, pages, "page")
+
+
+def _check_task(mistakes: Mistakes, study: Study, key: str, task: Task) -> None:
+    if task.upload and task.answer is not None:
+        mistakes.add(key, "has both an answer and upload = true. Keep one.")
+    answers = task.answer if isinstance(task.answer, list) else [task.answer]
+    if any(isinstance(answer, float) and not math.isfinite(answer) for answer in answers):
+        mistakes.add(f"{key}.answer", "should be a finite number.")
+    # Participants may download it, so it must not be the study's data or its answers.
+    if task.file and not (study.folder / task.file).resolve().is_relative_to(
+        study.folder / "files"
+    ):
+        mistakes.add(f"{key}.file", 'should lie in the folder files/, such as "files/start.xlsx".')
+
+
+def _check_question(mistakes: Mistakes, key: str, question: Question) -> None:
+    kinds = [k for k in ("standard", "choices", "scale", "number", "text") if getattr(question, k)]
+    if len(kinds) > 1:
+        mistakes.add(key, f"has {' and '.join(kinds)}. Keep one.")
+    if not question.ask and not question.standard:
+        mistakes.add(f"{key}.ask", 'is missing. Add ask = "the question".')
+    if question.scale and not 0 < question.scale[1] - question.scale[0] < LONGEST_SCALE:
+        mistakes.add(f"{key}.scale", f"should run from low to high in 2 to {LONGEST_SCALE} steps.")
+    if isinstance(question.number, tuple) and not question.number[0] <= question.number[1]:
+        mistakes.add(f"{key}.number", "should run from low to high, such as [18, 120].")
+    if len(set(question.choices)) < len(question.choices):
+        mistakes.add(f"{key}.choices", "has the same choice twice.")

@@ -1,0 +1,94 @@
+"""The rules for reading result pages: built in, corrected by a study, or its own."""
+
+import re
+from functools import cache
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import msgspec
+
+from mandorvol.protocol.settings import Engine, Layout, Redirect
+from mandorvol.study.mistakes import Mistakes
+from mandorvol.study.schema import EngineRule
+
+LIBRARY = "library"
+
+
+@cache
+def built_in_engines() -> dict[str, Engine]:
+    text = Path(__file__).with_name("engines.toml").read_bytes()
+    return {
+        name: msgspec.convert({"name": name, **rule}, Engine)
+        for name, rule in msgspec.toml.decode(text).items()
+    }
+
+
+def library_engine(base_url: str) -> Engine:
+    """The study's own search site, on the collector at `base_url`."""
+    home = f"{base_url.rstrip('/')}/library/"
+    return Engine(
+        name=LIBRARY,
+        address=address_pattern([f"{home}search"]),
+        home=home,
+        query="q",
+        page_parameter="page",
+        layouts=[Layout(result="#results > li.result", link="h3 a", snippet=".snippet")],
+        empty=".no-results",
+    )
+
+
+def address_pattern(urls: list[str]) -> str:
+    """A regular expression, the same in Python and JavaScript, for addresses with `*` in them."""
+    patterns = []
+    for url in urls:
+        scheme, _, rest = url.partition("://")
+        host, _, path = rest.partition("/")
+        # A star in the host must not reach into the path of some other site.
+        host = "[^/?#@]*".join(map(_escape, host.lower().split("*")))
+        path = ".*".join(map(_escape, path.split("*")))
+        patterns.append(f"{'https?' if scheme == '*' else scheme.lower()}://{host}/{path}")
+    return f"^(?:{'|'.join(patterns)})(?:[?&#]|$)"
+
+
+def _escape(text: str) -> str:
+    return re.sub(r"[\\^$.|?+()[\]{}]", r"\\\g<0>", text)
+
+
+def engine_from_rule(mistakes: Mistakes, name: str, rule: EngineRule) -> Engine:
+    """The built-in engine of that name, or the one it is `like`, with the rule laid over it."""
+    key = f"engines.{name}"
+    built_in = built_in_engines()
+    if rule.like:
+        mistakes.known(f"{key}.like", rule.like, built_in, "built-in engine")
+    base = built_in.get(rule.like or name)
+    if base is None:
+        base = Engine(name=name, address="", query="", layouts=[], page_parameter="page")
+        needs = {"url": rule.url, "query": rule.query or rule.query_field, "result": rule.result}
+        for needed in (needed for needed, given in needs.items() if not given and not rule.like):
+            mistakes.add(f"{key}.{needed}", "is missing. An engine needs url, query and result.")
+
+    given = {k: v for k, v in msgspec.structs.asdict(rule).items() if v not in ("", None)}
+    changes = {k: v for k, v in given.items() if k in Engine.__struct_fields__}
+    if rule.offset_parameter and not rule.page_parameter:
+        changes["page_parameter"] = ""
+    if rule.url:
+        urls = [rule.url] if isinstance(rule.url, str) else rule.url
+        if all(re.match(r"(https?|\*)://[^/\s]", url, re.IGNORECASE) for url in urls):
+            changes["address"] = address_pattern(urls)
+            changes.setdefault("home", _home(urls[0]))
+        else:
+            mistakes.add(f"{key}.url", 'should look like "https://help.example.org/search*".')
+    selectors = {k: v for k, v in given.items() if k in Layout.__struct_fields__}
+    if rule.result:
+        changes["layouts"] = [Layout(**selectors), *base.layouts]
+    elif selectors:
+        changes["layouts"] = [msgspec.structs.replace(old, **selectors) for old in base.layouts]
+    if rule.redirect_parameter:
+        wrapper = f"[?&]{_escape(rule.redirect_parameter)}="
+        changes["redirects"] = [Redirect(address=wrapper, parameter=rule.redirect_parameter)]
+    return msgspec.structs.replace(base, name=name, **changes)
+
+
+def _home(url: str) -> str:
+    parts = urlsplit(url.replace("*://", "https://"))
+    return f"{parts.scheme}://{parts.netloc.replace('*.', 'www.').replace('*', '')}/"

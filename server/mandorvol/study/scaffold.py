@@ -1,0 +1,27 @@
+"""Writes a new study's folder from a template."""
+
+from pathlib import Path
+
+from mandorvol.errors import UserError
+
+
+def write_template(folder: Path | str, name: str = "thesis") -> None:
+    """Never overwrites: a folder that holds any of the template's files is refused."""
+    folder = Path(folder)
+    templates = Path(__file__).with_name("templates")
+    files = {
+        path.relative_to(root): path
+        for root in (templates / "common", templates / name)
+        for path in sorted(root.rglob("*"))
+        if path.is_file()
+    }
+    if (folder / "study.toml").exists():
+        raise UserError(f"{folder} already holds a study. Choose another folder.")
+    if clash := next((file for file in files if (folder / file).exists()), None):
+        raise UserError(f"{folder / clash} exists and would be overwritten. Choose another folder.")
+    for file, source in files.items():
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        # Bytes alone, since the files of an installation may be read-only.
+        (folder / file).write_bytes(source.read_bytes())
+    with (folder / ".gitignore").open("a", encoding="utf-8") as ignored:
+        ignored.write("\n# Participants' records and the study's secrets\n/data/\n")
