@@ -1,0 +1,100 @@
+"""Guards every page: CSRF tokens, the content security policy, cookies and error pages."""
+
+from datetime import timedelta
+
+from flask import Blueprint, Flask, Response, render_template, request
+from flask.sessions import SecureCookieSessionInterface
+from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import CSRFError, CSRFProtect
+from werkzeug.exceptions import HTTPException
+
+from mandorvol.context import current_study
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    # Addresses may hold a recruitment id or a ticket, which no other site may learn.
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+EXPLANATIONS = {
+    404: ("Page not found", "There is no page at this address."),
+    405: ("This page cannot be opened directly", "It only receives a form from another page."),
+    413: ("That is too large", "Nothing was saved. Go back and send something smaller."),
+    500: ("Something went wrong", "The fault is ours. What you sent earlier is safe."),
+}
+
+blueprint = Blueprint(
+    "web", __name__, template_folder="templates", static_folder="static", static_url_path="/assets"
+)
+
+
+class StudyCookies(SecureCookieSessionInterface):
+    """Keeps apart the cookies of studies that share a host, and keeps them off plain HTTP."""
+
+    def get_cookie_name(self, app: Flask) -> str:
+        # Browsers send a host's cookies to all of its ports.
+        port = request.host.rpartition(":")[2]
+        return f"mandorvol-{port}" if port.isdecimal() else "mandorvol"
+
+    def get_cookie_path(self, app: Flask) -> str:
+        return request.script_root or "/"
+
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return request.is_secure or current_study().public_url.startswith(f"https://{request.host}")
+
+
+def protect(app: Flask) -> None:
+    """A view may set any of HEADERS itself. The API uses no cookies and answers in JSON."""
+    app.config.update(
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=timedelta(days=400),  # the longest that browsers allow
+        WTF_CSRF_CHECK_DEFAULT=False,
+        WTF_CSRF_TIME_LIMIT=None,  # a task's form may stay open for hours
+        WTF_CSRF_SSL_STRICT=False,  # it would refuse people whose browser sends no referrer
+    )
+    app.session_interface = StudyCookies()
+    app.jinja_options |= {"trim_blocks": True, "lstrip_blocks": True}
+    app.register_blueprint(blueprint)
+    csrf = CSRFProtect(app)
+
+    @app.before_request
+    def check_token() -> None:
+        if request.endpoint and not _is_api():
+            view = app.view_functions[request.endpoint]
+            if limit := getattr(view, "largest_request", None):
+                request.max_content_length = limit
+            csrf.protect()
+
+    app.context_processor(lambda: {"study": current_study()})
+    app.after_request(_add_headers)
+    app.register_error_handler(HTTPException, _explain)
+
+
+def _is_api() -> bool:
+    return request.path.startswith("/api/") or request.path == "/health"
+
+
+def _add_headers(response: Response) -> Response:
+    if not request.path.startswith("/api/"):
+        for name, value in HEADERS.items():
+            response.headers.setdefault(name, value)
+    return response
+
+
+def _explain(error: HTTPException) -> ResponseReturnValue:
+    status = error.code or 500
+    headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
+    if _is_api():
+        return {"error": error.description}, status, headers
+    heading, text = EXPLANATIONS.get(status, (error.name, error.description))
+    if isinstance(error, CSRFError):
+        heading = "This form has expired"
+        text = "Nothing was saved. Allow cookies for this site, go back, reload and try again."
+    elif "description" in vars(error):
+        text = error.description
+    return render_template("error.html", heading=heading, text=text), status, headers
