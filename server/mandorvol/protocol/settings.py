@@ -11,10 +11,9 @@ class Layout(Struct, kw_only=True, frozen=True):
     """One way in which an engine draws its list. Every field is a CSS selector."""
 
     result: str  # one element for each result
-    link: str = ""  # inside the result; empty if the result is the link, or lies inside it
+    link: str = ""  # inside the result; empty if the result is the link or starts with it
     title: str = ""  # inside the result; empty for the link's own text
     snippet: str = ""
-    exclude: str = ""  # what lies inside these is never a result
 
 
 class Redirect(Struct, kw_only=True, frozen=True):
@@ -37,11 +36,13 @@ class Engine(Struct, kw_only=True, frozen=True):
     query_field: str = ""  # holds the query when the address does not
     offset_parameter: str = ""
     first_offset: int = 0
+    next_rank_field: str = ""  # holds the rank after this page's last, where a form turns pages
     page_parameter: str = ""
     first_page: int = 1
     page_size: int = 10
     page_size_parameter: str = ""
     redirects: list[Redirect] = []
+    exclude: str = ""  # what lies inside these is never a result
     ads: str = ""
     summary: str = ""
     empty: str = ""  # a page with this selector may rightly have no results

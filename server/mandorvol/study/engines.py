@@ -13,6 +13,10 @@ from mandorvol.study.schema import EngineRule
 
 LIBRARY = "library"
 
+# For a rule that names no sign of "nothing found": the page's content has no linked heading.
+CONTENT = ":not(:is(nav, header, footer, aside) *)"
+NO_LINKED_HEADING = f"body:not(:has(:is(:is(h2, h3, h4) a, a :is(h2, h3, h4)){CONTENT}))"
+
 
 @cache
 def built_in_engines() -> dict[str, Engine]:
@@ -62,7 +66,14 @@ def engine_from_rule(mistakes: Mistakes, name: str, rule: EngineRule) -> Engine:
         mistakes.known(f"{key}.like", rule.like, built_in, "built-in engine")
     base = built_in.get(rule.like or name)
     if base is None:
-        base = Engine(name=name, address="", query="", layouts=[], page_parameter="page")
+        base = Engine(
+            name=name,
+            address="",
+            query="",
+            layouts=[],
+            page_parameter="page",
+            empty=NO_LINKED_HEADING,
+        )
         needs = {"url": rule.url, "query": rule.query or rule.query_field, "result": rule.result}
         for needed in (needed for needed, given in needs.items() if not given and not rule.like):
             mistakes.add(f"{key}.{needed}", "is missing. An engine needs url, query and result.")

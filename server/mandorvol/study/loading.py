@@ -16,6 +16,7 @@ from mandorvol.study.mistakes import Mistakes
 from mandorvol.study.model import Study
 from mandorvol.study.schema import (
     Analysis,
+    Distribution,
     EngineRule,
     Level,
     Moment,
@@ -26,7 +27,7 @@ from mandorvol.study.schema import (
 )
 
 STUDY_FILE = "study.toml"
-SECTIONS = ["factors", "questionnaires", "recruitment", "analysis"]
+SECTIONS = ["factors", "questionnaires", "recruitment", "analysis", "extension"]
 NAME = re.compile(r"\w[\w-]{0,59}")
 LARGEST_FILE = 1_000_000
 
@@ -88,6 +89,7 @@ def load_study(folder: Path | str) -> Study:
         questionnaires=_questionnaires(mistakes, top.get("questionnaires", {})),
         recruitment=mistakes.read(Recruitment, "recruitment", top.get("recruitment", {})),
         analysis=mistakes.read(Analysis, "analysis", top.get("analysis", {})),
+        extension=mistakes.read(Distribution, "extension", top.get("extension", {})),
         engines=engines,
         sources=sources,
     )

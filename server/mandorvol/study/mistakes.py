@@ -116,6 +116,8 @@ def _describe(wanted: inspect.Type) -> str:
             return f"{noun} ({', '.join([*limits, 'without quotes'])})"
         case inspect.BoolType():
             return "true or false (without quotes)"
+        case inspect.StrType(pattern=str()):
+            return "written as the manual's page on distributing the extension shows"
         case inspect.StrType():
             return "some text in quotes"
         case inspect.TupleType(item_types=(inspect.StrType(), _)):

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from mandorvol.protocol.settings import Engine, PromptKind, StudyCard, Wording
 from mandorvol.study.engines import LIBRARY, library_engine
-from mandorvol.study.schema import Analysis, Moment, Question, Recruitment, Task
+from mandorvol.study.schema import Analysis, Distribution, Moment, Question, Recruitment, Task
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +52,7 @@ class Study:
     questionnaires: dict[Moment, dict[str, Question]]
     recruitment: Recruitment
     analysis: Analysis
+    extension: Distribution
     engines: dict[str, Engine]  # all but the library, whose address depends on the collector's
     sources: dict[str, str]  # study.toml and each Markdown page, by file name
 

@@ -98,6 +98,14 @@ class Analysis(Table, kw_only=True):
     min_answer_seconds: Annotated[float, Meta(ge=0)] = 0.0  # of a person's median
 
 
+class Distribution(Table, kw_only=True):
+    """Where participants get the extension, once it is published."""
+
+    chrome_url: Annotated[str, Meta(pattern=r"^$|^https://\S+/[a-p]{32}\b")] = ""
+    firefox_url: Annotated[str, Meta(pattern=r"^$|^https://\S+$")] = ""
+    firefox_id: Annotated[str, Meta(pattern=r"^$|^[\w.-]*@[\w.-]+$")] = ""
+
+
 class EngineRule(Table, kw_only=True):
     """A search page of one's own, or a correction to a built-in engine."""
 
