@@ -133,6 +133,7 @@ class Answers(Data):
 
     questionnaire: Id
     values: dict[str, str | float | None]
+    task: Id | None = None
     period: Count | None = None
 
 

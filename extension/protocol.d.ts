@@ -1,0 +1,187 @@
+// Made by scripts/generate_types.py from server/mandorvol/protocol/. Do not edit.
+
+export interface Result {
+  position: number;
+  title: string;
+  url?: string | null;
+  snippet?: string | null;
+}
+
+export interface Search {
+  search: string;
+  engine: string;
+  query: string;
+  page: number;
+  results: Array<Result>;
+  offset?: number | null;
+  period?: number | null;
+  task?: string | null;
+  has_ads?: boolean | null;
+  has_summary?: boolean | null;
+}
+
+export interface Unreadable {
+  engine: string;
+}
+
+export interface Visit {
+  visit: string;
+  search: string;
+  position: number;
+  sampled?: boolean;
+  time_to_click_ms?: number | null;
+  click_order?: number | null;
+  revisit?: boolean | null;
+}
+
+export interface Page {
+  visit: string;
+  step: number;
+  url_length: number;
+  attention_ms: number;
+  elapsed_ms?: number | null;
+  shown?: boolean;
+  exit?: "back" | "closed_browser" | "closed_tab" | "link" | "new_query" | "other" | "typed" | null;
+  result_url_length?: number | null;
+  file_size?: number | null;
+  image_count?: number | null;
+  script_length?: number | null;
+  unsized_scripts?: number | null;
+  description_length?: number | null;
+  scroll_count?: number | null;
+  scroll_depth?: number | null;
+  mouse_distance?: number | null;
+  mouse_ms?: number | null;
+  click_count?: number | null;
+  key_count?: number | null;
+  selection_count?: number | null;
+  copy_count?: number | null;
+  print_count?: number | null;
+  bookmark_count?: number | null;
+}
+
+export interface Prompt {
+  visit: string;
+  action: "dismissed" | "shown";
+  nearest?: "declined" | "no" | "partially" | "yes" | null;
+}
+
+export interface Rating {
+  visit: string;
+  value: "declined" | "no" | "partially" | "yes";
+  answer_ms?: number | null;
+  nearest?: "declined" | "no" | "partially" | "yes" | null;
+}
+
+export interface Task {
+  task: string;
+  action: "end" | "start";
+  period?: number | null;
+  answer?: string | null;
+  correct?: boolean | null;
+  skipped?: boolean | null;
+  upload?: string | null;
+}
+
+export interface Status {
+  action: "finish" | "leave" | "pause" | "resume" | "start";
+  period?: number | null;
+  reason?: string | null;
+  browser?: string | null;
+}
+
+export interface Answers {
+  questionnaire: string;
+  values: Record<string, string | number | null>;
+  task?: string | null;
+  period?: number | null;
+}
+
+export interface Layout {
+  result: string;
+  link: string;
+  title: string;
+  snippet: string;
+}
+
+export interface Redirect {
+  address: string;
+  parameter: string;
+  base64_after: number | null;
+}
+
+export interface Engine {
+  name: string;
+  address: string;
+  query: string;
+  layouts: Array<Layout>;
+  home: string;
+  require: string;
+  query_field: string;
+  offset_parameter: string;
+  first_offset: number;
+  next_rank_field: string;
+  page_parameter: string;
+  first_page: number;
+  page_size: number;
+  page_size_parameter: string;
+  redirects: Array<Redirect>;
+  exclude: string;
+  ads: string;
+  summary: string;
+  empty: string;
+}
+
+export interface Wording {
+  language: string;
+  heading: string;
+  question: string;
+  yes: string;
+  partially: string;
+  no: string;
+  decline: string;
+  thanks: string;
+  close: string;
+  leave: string;
+  colour: string;
+  background: string;
+}
+
+export interface StudyCard {
+  title: string;
+  contact: string;
+  shared_computer: boolean;
+  resume_automatically: boolean;
+}
+
+export interface TaskCard {
+  name: string;
+  text: string;
+  done: boolean;
+}
+
+export interface Settings {
+  study: StudyCard;
+  phase: "finished" | "recording" | "waiting";
+  period: number;
+  periods: number;
+  prompt: "band" | "modal" | "none" | "panel" | "popup";
+  ask_share: number;
+  wording: Wording;
+  engines: Array<Engine>;
+  tasks: Array<TaskCard>;
+  task: string | null;
+  seconds_left: number | null;
+}
+
+export interface EventData {
+  search: Search;
+  unreadable: Unreadable;
+  visit: Visit;
+  page: Page;
+  prompt: Prompt;
+  rating: Rating;
+  task: Task;
+  status: Status;
+  answers: Answers;
+}
