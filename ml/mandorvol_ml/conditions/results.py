@@ -1,0 +1,160 @@
+"""What a comparison of conditions says. A figure that the data cannot give is None, never NaN."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Verdict = Literal[
+    "higher", "lower", "cannot tell",  # of a measure
+    "better", "worse", "as good", "undecided",  # of training
+    "cannot show",  # the data do not allow the comparison
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Something on which levels are compared."""
+
+    name: str
+    title: str
+    description: str
+    digits: int = 2  # worth printing
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A measure in one level or condition, with its 95% interval."""
+
+    people: int
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contrast:
+    """The level `second` minus the level `first`. The verdict speaks of `second`.
+
+    Where several pairs are compared, p and the interval allow for that (Bonferroni).
+    """
+
+    first: str
+    second: str
+    estimate: float
+    low: float
+    high: float
+    p: float
+    verdict: Verdict
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Interaction:
+    """Whether the factor's effect depends on the factor `other`.
+
+    The estimate is the effect in the later level of `other` minus that in the earlier one. With
+    more than two levels it is the clearest such difference, and p allows for the choice.
+    """
+
+    other: str
+    effects: dict[str, list[Contrast]]  # within each level of `other`
+    estimate: float
+    low: float
+    high: float
+    p: float
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """One measure, compared between the levels of a factor.
+
+    `estimate`, `low`, `high`, `p` and `verdict` are those of the first contrast, which is the
+    only one when there are two levels. `text` covers every contrast.
+    """
+
+    measure: Measure
+    text: str
+    estimate: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    verdict: Verdict = "cannot show"
+    levels: dict[str, Figure] = field(default_factory=dict)  # adjusted for the other factors
+    conditions: dict[str, Figure] = field(default_factory=dict)
+    contrasts: list[Contrast] = field(default_factory=list)
+    interactions: list[Interaction] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # to be printed with the text
+
+
+@dataclass(frozen=True, kw_only=True)
+class Quantity(Finding):
+    """H1. The finding itself is of the feedback ratio: each person's, averaged."""
+
+    opportunity_ratio: Finding
+    ratings_per_person: Finding
+
+
+@dataclass(frozen=True, kw_only=True)
+class Quality(Finding):
+    """H2. The finding itself is of how well behaviour predicts a person's ratings."""
+
+    careless: list[Finding]  # fast answers, repeated buttons, the nearest button
+
+
+@dataclass(frozen=True, kw_only=True)
+class Training(Finding):
+    """The research question. The finding itself is at equal size, in points of accuracy."""
+
+    as_collected: Finding
+    margin: float
+    learner: str | None = None
+    baseline: float | None = None  # accuracy of always guessing the commonest class
+    equal_ratings: int | None = None  # in each level after thinning
+    collected_ratings: dict[str, int] = field(default_factory=dict)
+    resamples: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pattern:
+    """One thing that may go with not rating. p allows for the other patterns in its list."""
+
+    name: str
+    estimate: float
+    low: float
+    high: float
+    p: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Skipping:
+    """Who leaves visits unrated under one level, and which visits."""
+
+    people: int
+    never_rated: int
+    always_rated: int
+    visits: int
+    unrated: int
+    who: list[Pattern]  # correlations, across people, with the share left unrated
+    which: list[Pattern]  # unrated minus rated visits of the same person, in standard deviations
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flow:
+    """What became of the people who were assigned to one condition."""
+
+    assigned: int
+    completed: int | None  # None if the data do not say
+    excluded: int
+    reasons: dict[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attrition:
+    """Drop-out and exclusions, counted before anybody is left out."""
+
+    conditions: dict[str, Flow]
+    dropout: Finding
+    exclusion: Finding
+    rules: list[str]  # in words

@@ -1,0 +1,5 @@
+"""Predictions to act on: scored visits, failing searches and better ranks."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

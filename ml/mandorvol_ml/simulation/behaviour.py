@@ -1,0 +1,280 @@
+"""The model of behaviour: who searches for what, how they read it and how they rate it.
+
+Each visit has a hidden usefulness, about standard normal. Reading time, exit and a few further
+indicators follow it loosely, as in real clicks. A rating is the person's own noisy judgement of
+it, cut into three classes. A *stint* is one task, or a whole period of free search.
+
+Every step gives a table as a dict of arrays; `stint`, `search` and `visit` are row numbers.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+from scipy.special import betaincinv, ndtri
+
+from mandorvol_ml.data.columns import EXITS
+from mandorvol_ml.simulation import web as invented
+from mandorvol_ml.simulation.design import Condition
+
+Table = dict[str, NDArray[Any]]
+
+_BACK, _NEW_QUERY, _LINK, _TYPED, _CLOSED_TAB, _OTHER = map(
+    EXITS.index, ("back", "new_query", "link", "typed", "closed_tab", "other")
+)
+
+_PACE_SPREAD = 0.42  # of a person's log reading time
+_LENIENCY_SPREAD = 0.3
+_CONSISTENCY = (3.6, 1.2)  # beta distribution of a judgement's correlation with usefulness
+_DWELL_SPREAD = 1.1  # of log seconds, within a person
+_DWELL_SIGNAL = 0.5  # the correlation of log seconds with usefulness
+_TASK_DWELL, _FREE_DWELL = 20.0, 10.5  # median seconds
+_VISITS_PER_TASK = 3.8
+_FREE_MINUTES = 15.0
+_PAUSE = 0.2  # seconds after each visit
+_MOST_VISITS_A_MINUTE, _MOST_FREE_VISITS = 5, 200
+_UNCLEAR = float(ndtri(2 / 3))  # usefulness nearer to 0 than this is the middling third
+
+
+def draw_people(rng: Generator, count: int) -> Table:
+    return {
+        "pace": rng.lognormal(0, _PACE_SPREAD, count),
+        "leniency": rng.normal(0, _LENIENCY_SPREAD, count),
+        "consistency": rng.beta(*_CONSISTENCY, count),
+        "willingness": rng.random(count),  # as a rank among people
+        "persistence": rng.random(count),
+        "stamina": rng.random(count),  # how far through a period they get if they leave
+    }
+
+
+def draw_stints(
+    rng: Generator,
+    conditions: Sequence[Condition],
+    assignments: Sequence[Sequence[int]],
+    people: Table,
+    web: invented.Web,
+) -> Table:
+    """The stints that people begin, with the visits that each would make given the time."""
+    rows = []
+    for person, assigned in enumerate(assignments):
+        for period, index in enumerate(assigned, 1):
+            condition = conditions[index]
+            habits = condition.behaviour
+            topics = [web.topics[task] for task in condition.tasks] or [-1]
+            stays = people["persistence"][person] >= habits.dropout * period / len(assigned)
+            stamina = 1 if stays else people["stamina"][person]
+            reach = len(topics) * stamina
+            for turn, topic in enumerate(topics[: int(reach) + 1]):
+                wanted = _visits_wanted(rng, condition, turn)
+                timed = not condition.tasks and habits.visits is None  # the clock cuts it short
+                visits = wanted if timed else int(wanted * min(reach - turn, 1))
+                rows.append((person, period, index, topic, visits, stays, reach >= turn + 1))
+            if not stays:
+                break
+    names = ("person", "period", "condition", "topic", "visits", "stays", "finished")
+    stints = dict(zip(names, np.array(rows, np.int64).T, strict=True))
+    # The row of each stint's period.
+    stints["period_row"] = np.cumsum(_starts(stints["person"]) | _starts(stints["period"])) - 1
+    return stints
+
+
+def _visits_wanted(rng: Generator, condition: Condition, turn: int) -> int:
+    if condition.behaviour.visits is not None:
+        share, rest = divmod(condition.behaviour.visits, len(condition.tasks) or 1)
+        return share + (turn < rest)
+    if condition.tasks:
+        return 1 + int(rng.poisson(_VISITS_PER_TASK - 1))
+    minutes = condition.minutes or _FREE_MINUTES
+    return min(int(minutes * _MOST_VISITS_A_MINUTE), _MOST_FREE_VISITS)
+
+
+def seconds_allowed(condition: Condition) -> float:
+    """The length of a period; infinite if it ends with its tasks or its set number of visits."""
+    if condition.behaviour.visits is not None or (condition.tasks and not condition.minutes):
+        return np.inf
+    return 60 * (condition.minutes or _FREE_MINUTES)
+
+
+def draw_searches(rng: Generator, stints: Table) -> Table:
+    """Searches, and the clicks on each, until every stint has its visits."""
+    stint = np.repeat(np.arange(len(stints["visits"])), stints["visits"] + 12)
+    count = len(stint)
+    wording = rng.choice(len(invented.POPULARITY), count, p=invented.POPULARITY)
+    fruitless = wording == invented.FRUITLESS_WORDING
+    clicks = np.minimum(1 + rng.poisson(1.1, count), 6) * ((rng.random(count) > 0.15) & ~fruitless)
+    still_wanted = stints["visits"][stint] - (running_total(clicks, stint) - clicks)
+    # Free searchers stay with a topic for two searches or so.
+    run = np.cumsum((rng.random(count) < 0.5) | _starts(stint)) - 1
+    free_topic = rng.integers(len(invented.FREE_TOPICS), size=count)[run]
+    topic = np.where(stints["topic"][stint] < 0, free_topic, stints["topic"][stint])
+    searches = {
+        "stint": stint,
+        "query": topic * len(invented.POPULARITY) + wording,
+        "page": 1 + ((rng.random(count) < 0.07) & ~fruitless),
+        "result_count": np.where(fruitless, 0, invented.PAGE_SIZE),
+        "clicks": np.minimum(clicks, still_wanted),
+    }
+    return take(searches, still_wanted > 0)
+
+
+def draw_visits(
+    rng: Generator, searches: Table, stints: Table, people: Table, web: invented.Web
+) -> Table:
+    search = np.repeat(np.arange(len(searches["stint"])), searches["clicks"])
+    count = len(search)
+    stint = searches["stint"][search]
+    person = stints["person"][stint]
+    position = (running_total(rng.geometric(0.5, count), search) - 1) % invented.PAGE_SIZE
+    rank = (searches["page"][search] - 1) * invented.PAGE_SIZE + position
+    document = searches["query"][search] * invented.DOCUMENTS_PER_QUERY + rank
+    usefulness = web.documents["merit"].to_numpy()[document] + rng.normal(0, 0.83, count)
+    usual = np.where(stints["topic"][stint] < 0, _FREE_DWELL, _TASK_DWELL) * people["pace"][person]
+    reading = usual * np.exp(_DWELL_SPREAD * _blur(rng, usefulness, _DWELL_SIGNAL))
+    away = rng.exponential(15, count) * (rng.random(count) < 0.08)
+    click_order = running_total(np.ones(count, np.int64), search)
+    return {
+        "search": search,
+        "person": person,
+        "period_row": stints["period_row"][stint],
+        "condition": stints["condition"][stint],
+        "page_position": position,
+        "absolute_position": rank,
+        "document": document,
+        "usefulness": usefulness,
+        "reading": np.clip(reading, 0.3, 900),
+        "away": away,
+        "choosing": people["pace"][person] * rng.lognormal(0.9, 0.5, count),
+        "click_order": click_order,
+        "exit": _draw_exits(rng, usefulness, click_order == searches["clicks"][search]),
+    }
+
+
+def _draw_exits(rng: Generator, usefulness: NDArray, last_of_search: NDArray) -> NDArray:
+    content = _blur(rng, usefulness, 0.3)
+    onwards = np.where(content > 0.9, _CLOSED_TAB, _BACK)
+    kinds = np.array([_BACK, _NEW_QUERY, _OTHER, _TYPED, _CLOSED_TAB])
+    return np.where(last_of_search, kinds[np.digitize(content, [-0.5, 0.4, 0.5, 0.9])], onwards)
+
+
+def draw_ratings(
+    rng: Generator, visits: Table, conditions: Sequence[Condition], people: Table
+) -> Table:
+    """`rating` is 0 for Yes, 1 for Partially, 2 for No and -1 for none; `nearest` likewise."""
+    person, usefulness = visits["person"], visits["usefulness"]
+    count = len(person)
+
+    def each(values: list[Any]) -> NDArray:
+        return np.array(values)[visits["condition"]]
+
+    habits = [condition.behaviour for condition in conditions]
+    judgement = _blur(rng, usefulness, people["consistency"][person]) + people["leniency"][person]
+    judgement = judgement / np.hypot(1, _LENIENCY_SPREAD) + each([h.leniency for h in habits])
+    below_yes = judgement < each([-ndtri(h.shares[0]) for h in habits])
+    below_partially = judgement < each([ndtri(h.shares[2]) for h in habits])
+    careless = rng.random(count) < each([h.random_share for h in habits])
+    any_button = rng.integers(3, size=count)
+    rating = np.where(careless, any_button, below_yes.astype(np.int64) + below_partially)
+    # Half of the careless answers are simply the button under the pointer.
+    lazy = careless & (rng.random(count) < 0.5)
+    nearest = np.where(lazy, any_button, rng.integers(3, size=count))
+
+    sampled = rng.random(count) < each([c.ask_share * (c.prompt != "none") for c in conditions])
+    rates = np.array([_rating_rates(c, people["willingness"]) for c in conditions])
+    skipped = (np.abs(usefulness) < _UNCLEAR) & (
+        rng.random(count) < each([h.skip_unclear for h in habits])
+    )
+    rated = sampled & ~skipped & (rng.random(count) < rates[visits["condition"], person])
+    seconds = np.sqrt(people["pace"][person]) * rng.lognormal(np.where(careless, -0.3, 0.8), 0.4)
+    return {
+        "sampled": sampled,
+        "rating": np.where(rated, rating, -1),
+        "nearest": np.where(sampled, nearest, -1),
+        "answer_seconds": np.where(rated, seconds.round(3), np.nan),
+    }
+
+
+def _rating_rates(condition: Condition, willingness: NDArray) -> NDArray:
+    """People differ little under a prompt that must be answered, and widely under any other."""
+    rate = condition.behaviour.rating_rate
+    if rate in (0, 1):
+        return np.full(len(willingness), float(rate))
+    alike = 40 if condition.prompt == "modal" else 2
+    return betaincinv(rate * alike, (1 - rate) * alike, willingness)
+
+
+def draw_pages(
+    rng: Generator, visits: Table, conditions: Sequence[Condition], web: invented.Web
+) -> Table:
+    """Divide each visit among its pages. The columns after `visit` have their published names."""
+    further = np.array([c.behaviour.pages_per_visit - 1 for c in conditions])[visits["condition"]]
+    page_count = rng.geometric(1 / (1 + further))
+    visit = np.repeat(np.arange(len(page_count)), page_count)
+    count = len(visit)
+    step = running_total(np.ones(count, np.int64), visit) - 1
+    share = rng.gamma(2, size=count)
+    share /= np.bincount(visit, share)[visit]
+    seconds = visits["reading"][visit] * share
+    document = visits["document"][visit]
+    interest = np.exp(_blur(rng, visits["usefulness"], 0.25))[visit]
+    moving = seconds * rng.beta(2, 6, count)
+    scrolls = rng.poisson(0.6 * seconds**0.7 * rng.lognormal(0, 0.5, count))
+    last = step == page_count[visit] - 1
+    address = web.documents["search_result_url_length"].to_numpy()[document]
+    return {
+        "visit": visit,
+        "step": step,
+        "behavior_url_length": np.where(step == 0, address, rng.integers(25, 120, count)),
+        **{
+            name: np.where(step == 0, web.documents[name].to_numpy()[document], values)
+            for name, values in invented.page_properties(rng, count).items()
+        },
+        "duration_seconds": seconds.round(3),
+        "elapsed_seconds": (seconds + visits["away"][visit] * share).round(3),
+        "exit_type": np.where(last, visits["exit"][visit], _LINK),
+        "scroll_count": scrolls,
+        "scroll_depth": np.minimum(rng.uniform(0.1, 0.5, count) + 0.06 * scrolls, 1).round(2),
+        "mouse_distance": (moving * rng.lognormal(5.5, 0.5, count)).astype(np.int64),
+        "mouse_seconds": moving.round(3),
+        "click_count": rng.poisson(0.03 * seconds) + ~last,
+        "key_count": rng.poisson(0.2 * seconds * (rng.random(count) < 0.1)),
+        "selection_count": rng.poisson(0.1 * interest * share),
+        "copy_count": rng.poisson(0.04 * interest * share),
+        "print_count": rng.poisson(0.002 * interest * share),
+        "bookmark_count": rng.poisson(0.006 * interest * share),
+    }
+
+
+def _blur(rng: Generator, values: NDArray, correlation: float | NDArray) -> NDArray:
+    """Standard normal values that correlate so much with the given ones."""
+    return correlation * values + np.sqrt(1 - correlation**2) * rng.normal(size=len(values))
+
+
+def _starts(groups: NDArray) -> NDArray[np.bool_]:
+    return np.diff(groups, prepend=-1) != 0
+
+
+def running_total(values: NDArray, groups: NDArray) -> NDArray:
+    """The cumulative sum within each run of equal `groups`."""
+    total = np.cumsum(values)
+    starts = _starts(groups)
+    return total - (total - values)[starts][np.cumsum(starts) - 1]
+
+
+def take(table: Table, rows: NDArray) -> Table:
+    return {name: column[rows] for name, column in table.items()}
+
+
+def follow_clock(searches: Table, visits: Table, stints: Table, rng: Generator) -> None:
+    """Add `begins` and `ends`, in seconds from the start of the period, to searches and visits."""
+    lasts = visits["choosing"] + visits["reading"] + visits["away"]
+    lasts += np.nan_to_num(visits["answer_seconds"]) + _PAUSE
+    count = len(searches["stint"])
+    typing = rng.lognormal(1.3, 0.4, count)
+    looking = np.where(searches["clicks"] == 0, rng.lognormal(1.6, 0.5, count), 0)
+    spent = np.bincount(visits["search"], lasts, count) + looking
+    searches["ends"] = running_total(typing + spent, stints["period_row"][searches["stint"]])
+    searches["begins"] = searches["ends"] - spent
+    visits["ends"] = searches["begins"][visits["search"]] + running_total(lasts, visits["search"])
+    visits["begins"] = visits["ends"] - lasts + visits["choosing"]
