@@ -79,7 +79,12 @@ def test_every_saved_page_gives_exactly_its_listed_results(read, shared):
         "bing-2020-page2-ads",
         "duckduckgo-2026",
     }
-    assert summaries == {"google-2026-ai-overview", "google-2025-portuguese", "bing-2026-answers"}
+    assert summaries == {
+        "google-2026-ai-overview",
+        "google-2025-portuguese",
+        "bing-2026-answers",
+        "duckduckgo-2026",
+    }
 
 
 GOOGLE = """

@@ -6,8 +6,10 @@ from mandorvol.study.engines import LIBRARY
 from mandorvol.study.mistakes import Mistakes
 from mandorvol.study.model import Study
 from mandorvol.study.schema import Level, Question, Task
+from mandorvol_ml.data import COLUMNS
 
 LONGEST_SCALE = 21
+COLUMN_NAMES = {column.name for table in COLUMNS.values() for column in table}
 
 
 def check_consistency(mistakes: Mistakes, study: Study, levels: dict[str, Level]) -> None:
@@ -31,6 +33,8 @@ def check_consistency(mistakes: Mistakes, study: Study, levels: dict[str, Level]
 
 def _check_design(mistakes: Mistakes, study: Study) -> None:
     for factor, levels in study.factors.items():
+        if factor.lower() in COLUMN_NAMES:
+            mistakes.add(f"factors.{factor}", "is the name of a column in the tables. Rename it.")
         if not levels:
             mistakes.add(f"factors.{factor}", 'has no levels. Add one: name = { prompt = "panel" }')
     for factor in study.within:

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import inspect
 
 from mandorvol.errors import UserError
+from mandorvol.study.schema import Level, Outline
 
 T = TypeVar("T", bound=msgspec.Struct)
 
@@ -74,6 +75,8 @@ class Mistakes:
                     values[name] = msgspec.convert(given, fields[name].type)
                 except msgspec.ValidationError:
                     self.add(path, _mismatch(given, inspect.type_info(fields[name].type)))
+            elif key and name in (*Outline.__struct_fields__, *Level.__struct_fields__):
+                self.add(path, "belongs at the top of the file, above the first [heading].")
             elif name not in also:
                 self.add(path, f"unknown key. {suggest(name, [*fields, *also])}")
         for name, field in fields.items():

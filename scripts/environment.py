@@ -1,0 +1,53 @@
+"""Makes the project's virtual environment. Standard library only: it runs before any install."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
+PYTHON = BIN / ("python.exe" if os.name == "nt" else "python")
+
+
+def run(*command: object, **options) -> None:
+    """Runs a command in the project's folder, and stops the script if it fails."""
+    done = subprocess.run([str(word) for word in command], cwd=ROOT, check=False, **options)
+    if done.returncode:
+        sys.exit(done.returncode)
+
+
+def is_current(stamp: Path, *sources: str) -> bool:
+    return stamp.is_file() and stamp.read_text("utf-8") == _digest(sources)
+
+
+def mark_current(stamp: Path, *sources: str) -> None:
+    stamp.write_text(_digest(sources), "utf-8")
+
+
+def _digest(sources: tuple) -> str:
+    contents = b"".join((ROOT / source).read_bytes() for source in sources)
+    return hashlib.sha256(contents + os.fsencode(ROOT)).hexdigest()
+
+
+def install(extra: str = "") -> None:
+    """Installs the project with pinned dependencies, unless that is already done."""
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit(f"Mandorvol needs Python 3.11 or later; this is {sys.version.split()[0]}.")
+    stamp = VENV / f"installed-{extra or 'product'}"
+    sources = ("pyproject.toml", "constraints.txt")
+    if is_current(stamp, *sources):
+        return
+    print(f"Installing Mandorvol and its libraries in {VENV} ...", flush=True)
+    if not any(BIN.glob("pip*")):
+        try:
+            venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+        except subprocess.CalledProcessError:
+            sys.exit("This Python lacks pip. Run: sudo apt-get install python3-venv")
+    # Python compiles what it imports; compiling everything beforehand would double the wait.
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", "--disable-pip-version-check"]
+    run(*pip, "--constraint", "constraints.txt", "--editable", f".[{extra}]" if extra else ".")
+    mark_current(stamp, *sources)

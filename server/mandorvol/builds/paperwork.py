@@ -1,0 +1,43 @@
+"""The privacy statement and the store listing, filled in from the study and the manifest."""
+
+import itertools
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+from mandorvol.study import Study
+from mandorvol.study.recorded import NEVER_RECORDED, recorded_fields
+
+REASONS = {
+    "alarms": "Retries uploads after a lost connection, and stops at the study's time limit.",
+    "bookmarks": "Counts whether a visited result is bookmarked. The list is never read.",
+    "idle": "Stops the clock while the screen is locked.",
+    "scripting": "Reads result pages, measures visits and shows the rating question, in those "
+    "tabs alone.",
+    "storage": "Remembers whether recording is on, and the study's address on laboratory machines.",
+    "webNavigation": "Tells which result was opened, and how the person left it.",
+    "http://*/*": "A search result can lead to any site. Asked for only when the person joins.",
+    "https://*/*": "As above, for secure sites.",
+}
+
+
+def paperwork(study: Study, manifest: dict[str, Any]) -> dict[str, bytes]:
+    texts = Environment(
+        loader=PackageLoader(__package__, "texts"),
+        autoescape=select_autoescape(["html"]),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    permissions = [*manifest["permissions"], *manifest["optional_host_permissions"]]
+    by_subject = itertools.groupby(recorded_fields(study), lambda field: field.subject)
+    values = {
+        "study": study,
+        "manifest": manifest,
+        "reasons": {permission: REASONS[permission] for permission in permissions},
+        "recorded": {subject: [field.meaning for field in group] for subject, group in by_subject},
+        "never": NEVER_RECORDED,
+    }
+    return {
+        name: texts.get_template(name).render(values).encode() for name in texts.list_templates()
+    }

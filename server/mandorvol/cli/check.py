@@ -1,0 +1,67 @@
+"""mandorvol check"""
+
+from __future__ import annotations
+
+import itertools
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mandorvol.cli._options import json_option, print_result, study_folder
+
+if TYPE_CHECKING:
+    from mandorvol.study import Condition
+
+
+@click.command()
+@study_folder
+@json_option
+def command(folder: Path, as_json: bool) -> None:
+    """Find mistakes in a study, and list what it records."""
+    from mandorvol.study import StudyError, load_study
+    from mandorvol.study.recorded import NEVER_RECORDED, recorded_fields
+    from mandorvol.study.review import check_files, reminders
+
+    try:
+        study = load_study(folder)
+        check_files(study)
+    except StudyError as error:
+        if as_json:
+            print_result(True, {"mistakes": [mistake._asdict() for mistake in error.mistakes]}, "")
+        raise
+    result = {
+        "mistakes": [],
+        "title": study.title,
+        "version": study.version,
+        "consent_version": study.consent_version,
+        "conditions": {name: _summary(condition) for name, condition in study.conditions.items()},
+        "recorded": [field._asdict() for field in recorded_fields(study)],
+        "never_recorded": NEVER_RECORDED,
+        "reminders": reminders(study),
+    }
+    print_result(as_json, result, _text(result))
+
+
+def _summary(condition: Condition) -> str:
+    parts = [f"prompt: {condition.prompt}", f"engines: {', '.join(condition.engines)}"]
+    if condition.tasks:
+        parts.append(f"tasks: {', '.join(condition.tasks)}")
+    if condition.minutes or not condition.tasks:
+        parts.append(f"{condition.minutes:g} minutes" if condition.minutes else "no time limit")
+    return "; ".join(parts)
+
+
+def _text(result: dict[str, Any]) -> str:
+    lines = [
+        f"{result['title']} (version {result['version']}, consent {result['consent_version']})"
+    ]
+    lines += ["", "WHAT IS RECORDED"]
+    for subject, fields in itertools.groupby(result["recorded"], lambda field: field["subject"]):
+        lines += ["", subject, *(f"  {f['name']:<22} {f['meaning']}" for f in fields)]
+    lines += ["", "NEVER RECORDED", *(f"  {line}" for line in result["never_recorded"])]
+    lines += ["", "CONDITIONS"]
+    lines += [f"  {name:<24} {summary}" for name, summary in result["conditions"].items()]
+    if result["reminders"]:
+        lines += ["", "BEFORE YOU RECRUIT", *(f"  {line}" for line in result["reminders"])]
+    return "\n".join([*lines, "", "No mistakes found."])

@@ -1,0 +1,132 @@
+"""Fits a Markdown page to its reader: `[only ...]` parts, and `{blanks}` from the study file."""
+
+import difflib
+import re
+from collections.abc import Collection
+from typing import get_args
+from urllib.parse import urlsplit
+
+from mandorvol.protocol.settings import PromptKind
+from mandorvol.study.engines import LIBRARY
+from mandorvol.study.mistakes import Mistakes
+from mandorvol.study.model import Condition, Study
+
+COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)
+# Markdown editors may put a backslash before a bracket.
+MARKER = re.compile(r"\\?\[(?:only\b([^\[\]\n]*?)|end)\\?\](?![(\[])", re.IGNORECASE)
+BLANK = re.compile(r"\{(\w+)\}")
+SCENARIOS = ("tasks", "free_search", "open_ended", "timed", "untimed")
+FLAGS = ("shared_computer", "resume_automatically")
+BEFORE_ASSIGNMENT = ("introduction", "consent")
+ENGINE_NAMES = {
+    LIBRARY: "the study's search page",
+    "google": "Google",
+    "bing": "Bing",
+    "duckduckgo": "DuckDuckGo",
+    "brave": "Brave Search",
+    "scholar": "Google Scholar",
+    "mediawiki": "Wikipedia",
+}
+
+
+def fit_page(study: Study, name: str, conditions: Collection[Condition]) -> str:
+    """The page's Markdown for somebody who is, or may come to be, in any of these conditions."""
+    true = {word for condition in conditions for word in _facts(study, condition)}
+    kept, showing = [], True
+    for number, piece in enumerate(MARKER.split(_without_comments(study.page(name)))):
+        if number % 2:
+            showing = piece is None or not true.isdisjoint(_words(piece))
+        elif showing:
+            kept.append(piece)
+    blanks = _blanks(study, conditions)
+    return BLANK.sub(lambda m: _as_text(blanks[m[1]]) if m[1] in blanks else m[0], "".join(kept))
+
+
+def engine_title(study: Study, name: str) -> str:
+    """What participants call an engine."""
+    if name in ENGINE_NAMES:
+        return ENGINE_NAMES[name]
+    return f"the search at {urlsplit(study.engines[name].home).hostname or name}"
+
+
+def check_pages(mistakes: Mistakes, study: Study) -> None:
+    """A faulty marker would show a person the directions of another condition, or none."""
+    levels = [level for names in study.factors.values() for level in names]
+    known = [*get_args(PromptKind), *SCENARIOS, *FLAGS, LIBRARY, *study.engines, *levels]
+    known = [word.lower() for word in known]
+    shown = {*BEFORE_ASSIGNMENT, "debrief", *(c.directions for c in study.conditions.values())}
+    blanks = list(_blanks(study, []))
+    for name in sorted(shown):
+        page = Mistakes(mistakes.file.with_name(f"{name}.md"))
+        page.found = mistakes.found
+        text = _without_comments(study.page(name))
+        if any(not comment[1] for comment in COMMENT.finditer(study.page(name))):
+            page.add("", "has a comment that starts with <!-- but never ends with -->.")
+        _check_markers(page, text, known)
+        for blank in BLANK.finditer(text):
+            close = difflib.get_close_matches(blank[1].lower(), blanks, n=1, cutoff=0.8)
+            if close and blank[1] not in blanks:
+                page.add(_line(blank), f"{blank[0]} is not filled in. Did you mean {{{close[0]}}}?")
+
+
+def _check_markers(page: Mistakes, text: str, known: list[str]) -> None:
+    opened = None
+    for marker in MARKER.finditer(text):
+        if marker[1] is None and not opened:
+            page.add(_line(marker), "[end] has no [only ...] before it.")
+        elif marker[1] is not None:
+            if opened:
+                page.add(_line(opened), f"{opened[0]} needs its [end] before the next [only ...].")
+            for word in _words(marker[1]) or [""]:
+                page.known(_line(marker), word, known, "prompt, level or kind of search")
+        opened = None if marker[1] is None else marker
+    if opened:
+        page.add(_line(opened), f"{opened[0]} has no [end].")
+
+
+def _facts(study: Study, condition: Condition) -> set[str]:
+    scenario = "tasks" if condition.tasks else "free_search" if condition.minutes else "open_ended"
+    words = [condition.prompt, scenario, "timed" if condition.minutes else "untimed"]
+    words += [*condition.engines, *condition.levels.values()]
+    words += [flag for flag in FLAGS if getattr(study, flag)]
+    return {word.lower() for word in words}
+
+
+def _blanks(study: Study, conditions: Collection[Condition]) -> dict[str, str]:
+    known = {LIBRARY, *study.engines}
+    options = {
+        "title": [study.title],
+        "contact": [study.contact or "the research team"],
+        "minutes": [_counted(c.minutes, "minute") for c in conditions if c.minutes],
+        "tasks": [_counted(len(c.tasks), "task") for c in conditions if c.tasks],
+        "engines": [engine_title(study, e) for c in conditions for e in c.engines if e in known],
+    }
+    for label in ("question", "yes", "partially", "no"):
+        options[label] = [getattr(condition.wording, label) for condition in conditions]
+    return {name: _either(list(dict.fromkeys(texts))) for name, texts in options.items()}
+
+
+def _either(texts: list[str]) -> str:
+    return " or ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+
+def _counted(number: float, noun: str) -> str:
+    return f"{number:.10g} {noun}{'' if number == 1 else 's'}"
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in re.findall(r"[\w-]+", text.lower().replace("\\", "")) if word != "or"]
+
+
+def _as_text(value: str) -> str:
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", value)
+
+
+def _without_comments(text: str) -> str:
+    """Line numbers stay as they were."""
+    return COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
+
+
+def _line(match: re.Match[str]) -> str:
+    line = match.string.count("\n", 0, match.start()) + 1
+    return f"line {line}"

@@ -1,0 +1,95 @@
+"""Every field that a study records, in plain words: for ethics boards and privacy statements."""
+
+from typing import NamedTuple
+
+from mandorvol.protocol.events import DATA_TYPES
+from mandorvol.study.model import Study
+from mandorvol_ml.data import COLUMNS
+
+NEVER_RECORDED = (
+    "Anything before consent, during a pause, after the end, or in a private window.",
+    "Anything on pages that are not a search, a visit to a result, or the study's own.",
+    "Which keys are pressed, what is entered in a site's forms, or the text of visited pages.",
+    "The addresses of pages beyond the result itself.",
+    "IP addresses.",
+)
+
+SUBJECTS = {
+    "search": "Each page of search results",
+    "unreadable": "A page of results that could not be read",
+    "visit": "Each click on a result",
+    "page": "Each page of a visit to a result",
+    "prompt": "The rating question",
+    "rating": "Each rating",
+    "task": "Each task",
+    "status": "Taking part",
+    "answers": "Questionnaires",
+}
+
+# Fields that become a column of the same name take its description; these are the others.
+WORDS = {
+    "search.results": "The title, address, snippet and position of each result.",
+    "visit.position": "Which result was clicked.",
+    "page.url_length": "The number of characters in the page's address, not the address.",
+    "page.result_url_length": "The number of characters in the result's address.",
+    "page.attention_ms": "Time for which the page was in front, with the person present.",
+    "page.exit": "How the page was left, such as going back or closing the tab.",
+    "prompt.action": "That the question was seen, or closed.",
+    "prompt.nearest": "The button nearest the pointer when the question appeared.",
+    "rating.nearest": "The button nearest the pointer when the question appeared.",
+    "rating.value": "The button that was chosen.",
+    "task.action": "That the task began, or ended.",
+    "task.correct": "Whether the answer was right.",
+    "status.action": "That recording began, paused, resumed or finished, or that the person left.",
+    "status.reason": "Why, such as the time being up.",
+    "status.browser": "The name and version of the browser.",
+    "answers.values": "The answers to the questions below.",
+}
+LINKS = ("search", "visit", "period", "task")  # codes that only join one record to another
+
+
+class Field(NamedTuple):
+    subject: str
+    name: str
+    meaning: str
+
+
+def recorded_fields(study: Study) -> list[Field]:
+    """All that is stored about a participant of this study."""
+    conditions = study.conditions.values()
+    asks = any(condition.prompt != "none" for condition in conditions)
+    used = {
+        "prompt": asks,
+        "rating": asks,
+        "task": any(condition.tasks for condition in conditions),
+        "answers": any(study.questionnaires.values()),
+    }
+    fields = [
+        Field("Enrolment", "participant", "A random code, which links the person's records."),
+        Field("Enrolment", "condition", "The assigned condition or conditions."),
+        Field("Enrolment", "version", "The versions of the study and of the consent text."),
+        Field("Enrolment", "time", "The time of enrolment, and that of every record below."),
+    ]
+    fields += (
+        Field(SUBJECTS[kind], name, _meaning(kind, name))
+        for kind, data in DATA_TYPES.items()
+        for name in data.__struct_fields__
+        if used.get(kind, True) and name not in LINKS
+    )
+    apart = [Field("Kept apart from behaviour", "id", "A recruitment id, if the link holds one.")]
+    for moment, questions in study.questionnaires.items():
+        for name, question in questions.items():
+            words = question.ask or f"The {str(question.standard).upper()} questionnaire."
+            if question.private:
+                apart.append(Field(apart[0].subject, name, words))
+            else:
+                fields.append(Field(SUBJECTS["answers"], f"{moment}.{name}", words))
+    return fields + apart
+
+
+def _meaning(kind: str, name: str) -> str:
+    if words := WORDS.get(f"{kind}.{name}"):
+        return words
+    table = {"search": "searches", "task": "tasks", "answers": "answers"}.get(kind, "pages")
+    described = {column.name: column.description for column in COLUMNS[table]}
+    return described[name.replace("_ms", "_seconds")]

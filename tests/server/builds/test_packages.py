@@ -1,0 +1,89 @@
+import json
+import plistlib
+import shutil
+import subprocess
+import zipfile
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from mandorvol.cli import main
+from mandorvol.study import write_template
+
+ROOT = Path(__file__).resolve().parents[3]
+STORE_ID = "abcdefghijklmnop" * 2
+
+
+def build(folder, out):
+    return CliRunner().invoke(main, ["extension", str(folder), "--out", str(out)])
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    write_template(folder, "web")
+    (folder / "study.toml").write_text(f"""
+        title = "<b>Bold</b> study"
+        public_url = "https://example.org/study/"
+        [extension]
+        chrome_url = "https://chromewebstore.google.com/detail/name/{STORE_ID}"
+        firefox_url = "https://example.org/signed.xpi"
+        firefox_id = "study@example.org"
+    """)
+    assert build(folder, folder / "out").exit_code == 0
+    return folder / "out"
+
+
+def manifest_of(package):
+    with zipfile.ZipFile(package) as archive:
+        return json.loads(archive.read("manifest.json"))
+
+
+def test_each_store_gets_its_own_manifest_and_asks_for_no_host_at_install(built):
+    chrome, firefox = manifest_of(built / "chrome.zip"), manifest_of(built / "firefox.zip")
+    assert "service_worker" in chrome["background"] and "scripts" not in chrome["background"]
+    assert firefox["browser_specific_settings"]["gecko"]["id"] == "study@example.org"
+    assert "host_permissions" not in chrome | firefox
+    hint = json.loads((built / "unpacked" / "study.json").read_text())
+    assert hint == {"collector": "https://example.org/study"}
+
+
+def test_mozillas_linter_finds_nothing(built):
+    web_ext = shutil.which("web-ext", path=ROOT / "node_modules" / ".bin")
+    if not web_ext:
+        pytest.skip("web-ext is not installed; scripts/test installs it")
+    command = [web_ext, "lint", "--output=json", "--source-dir", built / "firefox.zip"]
+    found = json.loads(subprocess.run(command, capture_output=True).stdout)
+    assert found["errors"] + found["warnings"] + found["notices"] == []
+
+
+def test_policies_install_the_published_extension(built):
+    linux = json.loads((built / "policies/chrome-linux.json").read_text())
+    assert linux["ExtensionSettings"][STORE_ID]["installation_mode"] == "force_installed"
+    assert linux["3rdparty"]["extensions"][STORE_ID] == {"collector": "https://example.org/study"}
+    macos = plistlib.loads((built / "policies/chrome-macos.plist").read_bytes())
+    assert macos["ExtensionSettings"] == linux["ExtensionSettings"]
+    windows = (built / "policies/chrome-windows.reg").read_text("utf-16")
+    assert f'{STORE_ID}\\policy]\n"collector"="https://example.org/study"' in windows
+    firefox = json.loads((built / "policies/firefox/policies.json").read_text())["policies"]
+    assert firefox["ExtensionSettings"]["study@example.org"]["install_url"].endswith("signed.xpi")
+
+
+def test_the_papers_cover_each_permission_and_keep_text_as_text(built):
+    listing = (built / "store-listing.md").read_text("utf-8")
+    manifest = manifest_of(built / "chrome.zip")
+    for permission in manifest["permissions"] + manifest["optional_host_permissions"]:
+        assert f"| `{permission}` | " in listing
+    privacy = (built / "privacy.html").read_text("utf-8")
+    assert "&lt;b&gt;Bold" in privacy and "What was searched for." in privacy
+
+
+def test_building_again_replaces_a_build_and_nothing_else(built, tmp_path):
+    (built / "unpacked" / "stale.js").touch()
+    assert build(built.parent, built).exit_code == 0
+    assert not (built / "unpacked" / "stale.js").exists()
+    (tmp_path / "unpacked").mkdir()
+    (tmp_path / "unpacked" / "notes.txt").touch()
+    assert "no build of the extension" in build(built.parent, tmp_path).stderr
+    assert (tmp_path / "unpacked" / "notes.txt").exists()
