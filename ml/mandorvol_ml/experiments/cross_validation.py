@@ -1,0 +1,129 @@
+"""Training and testing learners on the same folds."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from ..errors import InputError
+from ..learners.base import Learner, Model
+from ..learners.foreign import Foreign
+from ..learners.j48 import J48
+from ..learners.schema import label_text
+from ..learners.specs import parse_learner
+from ..learners.table import Rows, Table, encode
+from .folds import Folds, make_folds
+from .jobs import Progress, run_jobs
+from .metrics import CrossValidation, FoldScore, score_predictions, summarise
+
+
+def cross_validate(
+    learner: Any,
+    X: Any,
+    y: Any,
+    groups: Any = None,
+    runs: int = 10,
+    folds: int = 10,
+    n_jobs: int | None = 1,
+    progress: Progress | None = None,
+    **how: Any,
+) -> CrossValidation:
+    """Test one learner; see `cross_validate_many`."""
+    return cross_validate_many([learner], X, y, groups, runs, folds, n_jobs, progress, **how)[0]
+
+
+def cross_validate_many(
+    learners: Sequence[Any],
+    X: Any,
+    y: Any,
+    groups: Any = None,
+    runs: int = 10,
+    folds: int = 10,
+    n_jobs: int | None = 1,
+    progress: Progress | None = None,
+    *,
+    by: str | None = None,
+    times: Any = None,
+    test: tuple[Any, ...] | None = None,
+    sample_weight: Any = None,
+) -> list[CrossValidation]:
+    """Repeated cross-validation of several learners on the same folds.
+
+    Args:
+        learners: Our learners, SPECs such as "J48 -C 0.1", or any scikit-learn classifiers.
+        groups: Each row's participant. With it, folds keep people whole unless `by` says not.
+        n_jobs: Threads. Results do not depend on it.
+        by, times, test: See `make_folds`.
+    """
+    table = encode(X, y, groups, sample_weight)
+    splits = make_folds(table, by=by, runs=runs, folds=folds, times=times, test=test)
+    return evaluate_learners(learners, table, splits, n_jobs, progress)
+
+
+def evaluate_learners(
+    learners: Sequence[Any],
+    table: Table,
+    folds: Folds,
+    n_jobs: int | None = 1,
+    progress: Progress | None = None,
+) -> list[CrossValidation]:
+    """As `cross_validate_many`, on a table and folds that are already made.
+
+    J48s that differ only in confidence share one grown tree, which makes a sweep cheap.
+    """
+    if folds.fold_of_row.shape[1] != len(table):
+        raise InputError("These folds were made for a table with another number of rows.")
+    if folds.by == "row":  # the thesis's protocol knows nothing of people, inside a learner too
+        table = replace(table, groups=None) if table.groups is not None else table
+    tested = table if folds.test_table is None else folds.test_table.select(table.schema.names)
+    ready = [_as_learner(learner) for learner in learners]
+    families = _families(ready)
+    job = partial(
+        _run_split, [[ready[place] for place in each] for each in families], table, tested
+    )
+    by_split = run_jobs(partial(job, folds), range(len(folds)), n_jobs, progress)
+    order = [place for family in families for place in family]
+    classes = tuple(label_text(label) for label in tested.schema.classes)
+    return [
+        summarise(learner.spec, folds, classes, [each[order.index(place)] for each in by_split])
+        for place, learner in enumerate(ready)
+    ]
+
+
+def _as_learner(learner: Any) -> Learner:
+    if isinstance(learner, str):
+        return parse_learner(learner)
+    if not isinstance(learner, Learner):
+        return Foreign(classifier=learner)
+    learner.check_options()
+    return learner
+
+
+def _families(learners: Sequence[Learner]) -> list[list[int]]:
+    """Places of the learners that can be trained together."""
+    families: dict[object, list[int]] = {}
+    for place, learner in enumerate(learners):
+        key = replace(learner, confidence=0.25).spec if type(learner) is J48 else place
+        families.setdefault(key, []).append(place)
+    return list(families.values())
+
+
+def _train(family: Sequence[Any], table: Table, rows: Rows) -> Sequence[Model]:
+    if len(family) == 1:
+        return [family[0].train(table, rows)]
+    return family[0].train_many(table, rows, [learner.confidence for learner in family])
+
+
+def _run_split(
+    families: Sequence[Sequence[Learner]], table: Table, tested: Table, folds: Folds, split: int
+) -> list[FoldScore]:
+    test = folds.test(split)
+    values, classes, weights = tested.values[test], tested.classes[test], tested.weights[test]
+    scores = []
+    for family in families:
+        rows = folds.training(split, weka_order=family[0].depends_on_row_order())
+        for model in _train(family, table, rows):
+            probabilities = model.predict_proba(values)
+            counts = score_predictions(probabilities, classes, weights, len(tested.schema.classes))
+            scores.append(FoldScore(*counts, model.leaves, model.size))
+    return scores

@@ -1,0 +1,177 @@
+"""How well a learner did on held-out rows. Each measure is defined as in Weka."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..learners.compiling import entry_point
+from .folds import Folds
+
+Floats = NDArray[np.float64]
+
+
+class FoldScore(NamedTuple):
+    confusion: Floats  # [actual, predicted], and a last column for unclassified rows
+    class_auc: Floats  # each class against the rest; NaN unless the fold has both
+    leaves: int | None
+    size: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation:
+    """One learner's results. Arrays named `fold_` and `scores` go run by run, fold by fold.
+
+    A figure that does not exist, such as the leaves of ZeroR, is NaN in an array and otherwise
+    None. Summary figures are plain means over the folds that have them.
+    """
+
+    learner: str
+    folds: Folds
+    classes: tuple[str, ...]
+    scores: Floats  # percent correct
+    fold_kappa: Floats
+    fold_auc: Floats  # each class against the rest, weighted by the class's share
+    fold_macro_auc: Floats  # the same, with equal weight for each class
+    fold_leaves: Floats
+    fold_size: Floats
+    confusion: Floats  # [actual, predicted], summed over folds and averaged over runs
+    unclassified: float  # likewise; only Id3 leaves rows unclassified
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.nanmean(self.scores))
+
+    @property
+    def sd(self) -> float | None:
+        """Of the scores. It is no standard error: folds share their training rows."""
+        scores = self.scores[~np.isnan(self.scores)]
+        return float(scores.std(ddof=1)) if len(scores) > 1 else None
+
+    @property
+    def kappa(self) -> float | None:
+        return _mean(self.fold_kappa)
+
+    @property
+    def auc(self) -> float | None:
+        return _mean(self.fold_auc)
+
+    @property
+    def macro_auc(self) -> float | None:
+        return _mean(self.fold_macro_auc)
+
+    @property
+    def leaves(self) -> float | None:
+        return _mean(self.fold_leaves)
+
+    @property
+    def size(self) -> float | None:
+        return _mean(self.fold_size)
+
+    @property
+    def precision(self) -> dict[str, float | None]:
+        return self._right_share(self.confusion.sum(axis=0))
+
+    @property
+    def recall(self) -> dict[str, float | None]:
+        return self._right_share(self.confusion.sum(axis=1))
+
+    def to_data(self) -> dict[str, Any]:
+        """Ready for JSON."""
+        summary = "accuracy sd kappa auc macro_auc leaves size precision recall unclassified"
+        return {
+            "learner": self.learner,
+            **{name: getattr(self, name) for name in summary.split()},
+            "classes": list(self.classes),
+            "confusion": self.confusion.tolist(),
+            "scores": _with_none(self.scores),
+        }
+
+    def __repr__(self) -> str:
+        return f"<CrossValidation of {self.learner} by {self.folds.by}: {self.accuracy:.2f}% right>"
+
+    def _right_share(self, totals: Floats) -> dict[str, float | None]:
+        shares = _with_none(_divide(self.confusion.diagonal(), totals))
+        return dict(zip(self.classes, shares, strict=True))
+
+
+def summarise(
+    learner: str, folds: Folds, classes: tuple[str, ...], results: Sequence[FoldScore]
+) -> CrossValidation:
+    counts, class_auc, leaves, sizes = (
+        np.array(each, float) for each in zip(*results, strict=True)
+    )
+    confusion = counts[:, :, :-1]
+    right, classified = confusion.trace(axis1=1, axis2=2), confusion.sum(axis=(1, 2))
+    chance = _divide((confusion.sum(axis=1) * confusion.sum(axis=2)).sum(axis=1), classified**2)
+    kappa = _divide(_divide(right, classified) - chance, 1 - chance)
+    has_auc = ~np.isnan(class_auc)
+    class_weights = counts.sum(axis=2) * has_auc
+    return CrossValidation(
+        learner=learner,
+        folds=folds,
+        classes=classes,
+        scores=_divide(100 * right, counts.sum(axis=(1, 2))),
+        fold_kappa=np.where(chance >= 1, 1.0, kappa),
+        fold_auc=_divide(np.nansum(class_auc * class_weights, axis=1), class_weights.sum(axis=1)),
+        fold_macro_auc=_divide(np.nansum(class_auc, axis=1), has_auc.sum(axis=1)),
+        fold_leaves=leaves,
+        fold_size=sizes,
+        confusion=confusion.sum(axis=0) / folds.runs,
+        unclassified=float(counts[:, :, -1].sum() / folds.runs),
+    )
+
+
+def score_predictions(
+    probabilities: Floats, classes: NDArray[np.int32], weights: Floats, class_count: int
+) -> tuple[Floats, Floats]:
+    """A fold's confusion matrix and class AUCs. Rows without a class do not count."""
+    if probabilities.shape[0] != len(classes) or probabilities.shape[1] > class_count:
+        raise ValueError("A model gave probabilities of the wrong shape.")
+    if (unseen := class_count - probabilities.shape[1]) > 0:
+        probabilities = np.pad(probabilities, ((0, 0), (0, unseen)))
+    probabilities = np.require(probabilities, np.float64, "CW")
+    return _score(probabilities, probabilities.argsort(axis=0), classes, weights)
+
+
+@entry_point("the scoring of predictions")
+def _score(
+    probabilities: Floats, ascending: NDArray[np.int64], classes: NDArray[np.int32], weights: Floats
+) -> tuple[Floats, Floats]:
+    rows, class_count = probabilities.shape
+    confusion, class_auc = np.zeros((class_count, class_count + 1)), np.empty(class_count)
+    for row in range(rows):
+        predicted, best = class_count, 0.0
+        for k in range(class_count):
+            if probabilities[row, k] > best:
+                predicted, best = k, probabilities[row, k]
+        if classes[row] >= 0:
+            confusion[classes[row], predicted] += weights[row]
+    for k in range(class_count):
+        pairs = positive = negative = tied_positive = tied_negative = 0.0
+        for place in range(rows):
+            row = ascending[place, k]
+            tied_positive += weights[row] * (classes[row] == k)
+            tied_negative += weights[row] * (classes[row] != k and classes[row] >= 0)
+            last = place == rows - 1
+            if last or probabilities[ascending[place + 1, k], k] != probabilities[row, k]:
+                pairs += tied_positive * (negative + tied_negative / 2)
+                positive += tied_positive
+                negative += tied_negative
+                tied_positive = tied_negative = 0.0
+        class_auc[k] = pairs / (positive * negative) if positive * negative > 0 else np.nan
+    return confusion, class_auc
+
+
+def _divide(above: Floats, below: Floats) -> Floats:
+    return np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)
+
+
+def _mean(values: Floats) -> float | None:
+    return None if np.isnan(values).all() else float(np.nanmean(values))
+
+
+def _with_none(values: Floats) -> list[float | None]:
+    return [None if np.isnan(value) else value for value in values.tolist()]

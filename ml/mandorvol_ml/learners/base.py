@@ -1,0 +1,203 @@
+"""What all learners share: scikit-learn's classifier interface, a SPEC, and saving as data.
+
+The interface is implemented here and not inherited, because importing scikit-learn takes longer
+than Weka needs for a whole small experiment. A learner is a dataclass of its options.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..errors import InputError
+from .schema import Schema, label_text
+from .table import Table, as_column, encode, encode_classes
+
+
+class Model(ABC):
+    """What training gives. It works on encoded values, with classes in declared order."""
+
+    @property
+    def leaves(self) -> int | None:
+        return None
+
+    @property
+    def size(self) -> int | None:
+        return None
+
+    @abstractmethod
+    def predict_proba(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """[row, class]. The first highest is the prediction; all zero means unclassified."""
+
+    @abstractmethod
+    def text(self, schema: Schema) -> str: ...
+
+    @abstractmethod
+    def to_data(self) -> dict[str, Any]: ...
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class Learner(ABC):
+    flags: ClassVar[dict[str, str]] = {}  # SPEC flag: option. A switch reverses its default.
+
+    @abstractmethod
+    def train(self, table: Table, rows: ArrayLike | None = None) -> Model:
+        """Learn from some rows of an encoded table, leaving the learner as it is."""
+
+    @classmethod
+    @abstractmethod
+    def read_model(cls, data: dict[str, Any], schema: Schema) -> Model:
+        """Restore `Model.to_data()`, raising ValueError if it does not fit the schema."""
+
+    def check_options(self) -> None:  # noqa: B027 (most learners have no options)
+        """Raise InputError for options that are out of range or contradict each other."""
+
+    def depends_on_row_order(self) -> bool:
+        return False
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None) -> Self:
+        return self.fit_table(encode(X, y, groups, sample_weight))
+
+    def fit_table(self, table: Table, rows: ArrayLike | None = None) -> Self:
+        return self._adopt(self.train(table, rows), table.schema)
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """One column for each of `classes_`."""
+        return self._declared_probabilities(X)[:, self._declared_place]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The likeliest class; of equally likely ones, the first declared."""
+        winners = self._declared_probabilities(X).argmax(axis=1)
+        return self.classes_[np.argsort(self._declared_place)[winners]]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows with a class that are predicted correctly."""
+        probabilities = self._declared_probabilities(X)
+        target = as_column(y, len(probabilities), "y")
+        right = probabilities.argmax(axis=1) == encode_classes(target, self.schema_.classes)
+        rated = target.notna().to_numpy()
+        weights = None if sample_weight is None else np.asarray(sample_weight)[rated]
+        return float(np.average((right & probabilities.any(axis=1))[rated], weights=weights))
+
+    @property
+    def n_leaves_(self) -> int | None:
+        return self.model_.leaves
+
+    @property
+    def size_(self) -> int | None:
+        return self.model_.size
+
+    @property
+    def spec(self) -> str:
+        """The learner as it is written on the command line, such as `J48 -C 0.1`."""
+        words, changed = [type(self).__name__], self._changed_options()
+        for flag, option in self.flags.items():
+            if option in changed:
+                is_switch = isinstance(self.defaults()[option], bool)
+                words += [flag] if is_switch else [flag, str(changed[option])]
+        return " ".join(words)
+
+    @classmethod
+    def defaults(cls) -> dict[str, Any]:
+        return {field.name: field.default for field in fields(cls)}
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.defaults()}
+
+    def set_params(self, **params: Any) -> Self:
+        for name, value in params.items():
+            if name not in self.defaults():
+                known = ", ".join(self.defaults()) or "none"
+                raise InputError(f"{type(self).__name__} has no option {name!r}. It has: {known}.")
+            setattr(self, name, value)
+        return self
+
+    def to_data(self) -> dict[str, Any]:
+        """The fitted learner as plain data, ready for JSON."""
+        self._require_fit()
+        return {
+            "learner": type(self).__name__,
+            "options": {
+                name: value.item() if isinstance(value, np.generic) else value
+                for name, value in self.get_params().items()
+            },
+            "schema": self.schema_.to_data(),
+            "model": self.model_.to_data(),
+        }
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Self:
+        try:
+            if data["learner"] != cls.__name__:
+                raise ValueError(f"it is a {data['learner']}, not a {cls.__name__}")
+            learner = cls(**data["options"])
+            learner.check_options()
+            schema = Schema.from_data(data["schema"])
+            return learner._adopt(cls.read_model(data["model"], schema), schema)
+        except KeyError as error:
+            raise InputError(f"The saved model is damaged: it lacks {error}.") from error
+        except (TypeError, ValueError, IndexError, OverflowError) as error:
+            raise InputError(f"The saved model is damaged: {error}.") from error
+
+    def __repr__(self) -> str:
+        options = ", ".join(f"{name}={value!r}" for name, value in self._changed_options().items())
+        return f"{type(self).__name__}({options})"
+
+    def __str__(self) -> str:
+        return self.model_.text(self.schema_) if self.__sklearn_is_fitted__() else repr(self)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
+
+        return Tags(
+            estimator_type="classifier",
+            target_tags=TargetTags(required=True),
+            classifier_tags=ClassifierTags(),
+            input_tags=InputTags(allow_nan=True),
+        )
+
+    def _adopt(self, model: Model, schema: Schema) -> Self:
+        labels = list(schema.classes)
+        if any(isinstance(label, str) for label in labels):
+            declared = np.array([label_text(label) for label in labels], dtype=object)
+        else:
+            declared = np.array(labels)
+        self._declared_place = np.argsort(declared)
+        self.classes_ = declared[self._declared_place]
+        self.model_, self.schema_, self.n_features_in_ = model, schema, len(schema.attributes)
+        vars(self).pop("feature_names_in_", None)
+        if schema.named:
+            self.feature_names_in_ = np.array(schema.names, dtype=object)
+        return self
+
+    def _changed_options(self) -> dict[str, Any]:
+        defaults = self.defaults()
+        return {name: value for name, value in self.get_params().items() if value != defaults[name]}
+
+    def _declared_probabilities(self, X: Any) -> NDArray[np.float64]:
+        self._require_fit()
+        return self.model_.predict_proba(self.schema_.encode(X))
+
+    def _require_fit(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            from sklearn.exceptions import NotFittedError
+
+            raise NotFittedError(f"This {type(self).__name__} has not been fitted: call fit first.")
+
+    def _refuse(self, option: str, requirement: str) -> InputError:
+        flag = next(flag for flag, name in self.flags.items() if name == option)
+        return InputError(
+            f"{type(self).__name__}'s {flag} ({option}) must be {requirement}, "
+            f"not {getattr(self, option)!r}."
+        )
+
+    def _require_whole(self, option: str, least: int) -> None:
+        value = getattr(self, option)
+        if not isinstance(value, Integral) or not least <= int(value) < 2**31:
+            raise self._refuse(option, f"a whole number from {least} to {2**31 - 1}")

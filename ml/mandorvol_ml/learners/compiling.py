@@ -1,0 +1,65 @@
+"""How our loops are compiled: once for an installation, kept on disk, and announced.
+
+numba keeps machine code beside the source, or in the user's cache if that folder is read-only.
+It misses a change in another file, so compiled functions that call each other share a file.
+"""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core import event
+
+Decorator = Callable[[Callable[..., Any]], Any]
+
+
+class _Announcer(event.Listener):
+    """Speaks when numba really compiles one of our functions; loading from disk is silent."""
+
+    def __init__(self) -> None:
+        self.purposes: dict[Any, str] = {}
+        self.announced: set[str] = set()
+
+    def on_start(self, started: event.Event) -> None:
+        purpose = self.purposes.get(started.data["dispatcher"])
+        if purpose is not None and purpose not in self.announced:
+            self.announced.add(purpose)
+            print(f"Compiling {purpose}", file=sys.stderr, flush=True)
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+_announcer = _Announcer()
+event.register("numba:compile", _announcer)
+
+
+def entry_point(purpose: str) -> Decorator:
+    """Compile a function that Python calls. It releases the GIL, so threads can share work."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+        try:
+            compiled.enable_caching()
+            outlook = "This happens once for an installation."
+        except RuntimeError:
+            outlook = (
+                f"Neither {Path(__file__).parent} nor the home folder can be written to: "
+                "set NUMBA_CACHE_DIR to a folder that can, and this will happen only once."
+            )
+        _announcer.purposes[compiled] = f"{purpose}. {outlook}"
+        return compiled
+
+    return decorate
+
+
+def inner(**options: Any) -> Decorator:
+    """Compile a function that only compiled code calls, and that allocates nothing.
+
+    Reference counting is off: it costs two atomic operations for each array in each call.
+    """
+    return numba.njit(
+        _nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, **options
+    )

@@ -1,0 +1,207 @@
+"""What a learner knows of its columns, and how any table becomes numbers under that knowledge."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.api import types
+
+from ..errors import InputError
+
+UNSEEN = -1  # stands for a label that training never saw
+
+Label = str | int | float | bool
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    labels: tuple[str, ...] | None = None  # in declared order; None for a numeric attribute
+
+
+@dataclass(frozen=True)
+class Schema:
+    attributes: tuple[Attribute, ...]
+    classes: tuple[Label, ...]  # in declared order
+    named: bool = True  # false if trained on bare columns, which are then matched by position
+
+    @property
+    def names(self) -> list[str]:
+        return [attribute.name for attribute in self.attributes]
+
+    def encode(self, X: Any) -> NDArray[np.float64]:
+        """[row, attribute]: numbers, or places among the labels, with NaN for missing values."""
+        frame = as_frame(X)
+        if self.named and isinstance(X, pd.DataFrame):
+            columns = _columns_by_name(frame)
+            if absent := [name for name in self.names if name not in columns]:
+                raise InputError(f"The model needs columns that the data lacks: {_list(absent)}.")
+            places = [columns[name] for name in self.names]
+        elif frame.shape[1] == len(self.attributes):
+            places = list(range(frame.shape[1]))
+        else:
+            raise InputError(
+                f"X has {frame.shape[1]} features, but Learner is expecting "
+                f"{len(self.attributes)} features as input."
+            )
+        values = np.empty((len(frame), len(places)))
+        for index, (attribute, place) in enumerate(zip(self.attributes, places, strict=True)):
+            column = frame.iloc[:, place]
+            if attribute.labels is None:
+                values[:, index] = _numbers(column, attribute.name)
+            else:
+                values[:, index] = label_places(column, attribute.labels)
+        return values
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "attributes": [
+                {"name": each.name, "labels": None if each.labels is None else list(each.labels)}
+                for each in self.attributes
+            ],
+            "classes": list(self.classes),
+            "named": self.named,
+        }
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> "Schema":
+        attributes = tuple(
+            Attribute(
+                str(each["name"]),
+                None if each["labels"] is None else tuple(map(str, each["labels"])),
+            )
+            for each in data["attributes"]
+        )
+        classes = tuple(data["classes"])
+        if not classes or not all(isinstance(label, Label) for label in classes):
+            raise ValueError("its classes are not a list of labels")
+        return cls(attributes, classes, bool(data["named"]))
+
+
+def as_frame(X: Any) -> pd.DataFrame:
+    if isinstance(X, pd.DataFrame):
+        return X
+    # Imported here because scikit-learn takes longer to import than most experiments to run.
+    from sklearn.utils import check_array
+
+    if isinstance(X, list):
+        X = np.array(X, dtype=object)  # or numbers beside text would become text
+    return pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False)).infer_objects()
+
+
+def describe_columns(frame: pd.DataFrame) -> tuple[Attribute, ...]:
+    """Numbers, dates and spans of time are numeric; everything else is nominal."""
+    attributes = []
+    for name, place in _columns_by_name(frame).items():
+        column = frame.iloc[:, place]
+        if _is_numeric(column):
+            attributes.append(Attribute(name))
+        else:
+            labels = dict.fromkeys(label_text(label) for label in declared_labels(column))
+            attributes.append(Attribute(name, tuple(labels)))
+    return tuple(attributes)
+
+
+def declared_labels(column: pd.Series) -> list[Label]:
+    """A Categorical's labels in its own order, unused ones too; otherwise sorted."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return [_plain(label) for label in column.cat.categories]
+    labels = [_plain(label) for label in _factorize(column)[1]]
+    return sorted(labels, key=lambda label: (isinstance(label, str), label))
+
+
+def label_text(label: Label) -> str:
+    """A column of whole numbers turns into floats when one is missing; its labels stay the same."""
+    return str(int(label)) if isinstance(label, float) and label.is_integer() else str(label)
+
+
+def label_places(column: pd.Series, labels: Sequence[str]) -> NDArray[np.float64]:
+    codes, found = _factorize(column)
+    exact = {label: place for place, label in enumerate(labels)}
+    places = [exact.get(label_text(_plain(label)), UNSEEN) for label in found]
+    if UNSEEN in places:
+        # One file says TRUE or 1.0 where another says true or 1.
+        meanings: dict[object, int] = {}
+        for place, label in enumerate(labels):
+            meanings[_meaning(label)] = UNSEEN if _meaning(label) in meanings else place
+        places = [
+            meanings.get(_meaning(str(label)), UNSEEN) if place == UNSEEN else place
+            for place, label in zip(places, found, strict=True)
+        ]
+    return np.array([*places, np.nan])[codes]
+
+
+def _meaning(label: str) -> object:
+    if label.lower() in ("true", "false"):
+        return label.lower()
+    try:
+        return float(label)
+    except ValueError:
+        return label
+
+
+def _plain(label: Any) -> Label:
+    if isinstance(label, np.generic):
+        label = label.item()
+    return label if isinstance(label, Label) else str(label)
+
+
+def _factorize(column: pd.Series) -> tuple[NDArray[Any], Any]:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.array.codes, column.array.categories
+    try:
+        return pd.factorize(column)
+    except TypeError as error:
+        raise TypeError(
+            f"Each argument must be a string or a number, but column {column.name!r} "
+            f"holds something else ({error})."
+        ) from error
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    if types.is_object_dtype(column):
+        return types.infer_dtype(column) in (
+            "integer",
+            "floating",
+            "mixed-integer-float",
+            "decimal",
+        )
+    return column.dtype.kind in "iufmM"
+
+
+def _numbers(column: pd.Series, name: str) -> NDArray[np.float64]:
+    if column.dtype.kind == "M":  # milliseconds, as in Weka
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+    if column.dtype.kind == "m":
+        column = column / pd.Timedelta(milliseconds=1)
+    if column.dtype.kind not in "iufb":
+        converted = pd.to_numeric(column.astype(object), errors="coerce")
+        if (wrong := converted.isna() & column.notna()).any():
+            raise InputError(
+                f"Column {name!r} held numbers when the model was trained, "
+                f"but here it holds {column[wrong].iloc[0]!r}."
+            )
+        column = converted
+    numbers = column.to_numpy(np.float64, na_value=np.nan)
+    if (infinite := np.isinf(numbers)).any():
+        raise InputError(
+            f"Column {name!r} is infinite in row {infinite.argmax() + 1}. "
+            "Give it a number, or leave it empty."
+        )
+    return numbers
+
+
+def _columns_by_name(frame: pd.DataFrame) -> dict[str, int]:
+    names = [str(name) for name in frame.columns]
+    places = {name: place for place, name in enumerate(names)}
+    if len(places) < len(names):
+        twice = dict.fromkeys(name for place, name in enumerate(names) if places[name] != place)
+        raise InputError(f"More than one column is named {_list(list(twice))}.")
+    return places
+
+
+def _list(names: Sequence[str]) -> str:
+    return ", ".join(map(repr, names))
