@@ -1,0 +1,50 @@
+"""Reads CSV and TSV, whichever separator they use."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from mandorvol_ml.errors import InputError
+
+from .decoding import read_text
+from .grid import Grid, Row, find_table
+
+# Commas also occur inside numbers and labels, so the others win a tie.
+_SEPARATORS = "\t;|,"
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_SAMPLE_ROWS = 100
+
+
+def read_delimited(path: Path) -> Grid:
+    text = read_text(path)
+    separator = max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
+    # Spreadsheets separate by semicolons where the comma is the decimal mark.
+    return find_table(_rows(text, separator), "line", {";": ",", ",": "."}.get(separator))
+
+
+def _rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
+    lines = map(re.Match.group, _LINE.finditer(text))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    number = 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error:
+        raise InputError(
+            f"line {number} has a quotation mark that is not closed where its value ends, or a "
+            f"value of more than {csv.field_size_limit():,} characters."
+        ) from None
+
+
+def _regularity(text: str, separator: str) -> int:
+    """How many of the first rows this separator cuts into the same number of values."""
+    widths: Counter[int] = Counter()
+    with suppress(InputError):
+        rows = islice(_rows(text, separator, strict=False), _SAMPLE_ROWS)
+        widths.update(len(cells) for _, cells in rows if len(cells) > 1)
+    return max(widths.values(), default=0)

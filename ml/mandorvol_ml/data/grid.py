@@ -1,0 +1,126 @@
+"""Finds the table in a sheet of text cells: its header, its rows, and nothing around them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mandorvol_ml.errors import InputError
+
+from .formulas import unguard_formula
+from .limits import check_shape
+from .loaded import Places, shown
+from .numbers import written_with
+
+Row = tuple[int, list[str]]
+"""A line's or spreadsheet row's number, and its cells."""
+
+_SAMPLE_ROWS = 100
+_CELLS_AT_ONCE = 50_000
+_SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
+UNNAMED = "(unnamed)"
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: dict[str, pa.ChunkedArray]
+    places: Places
+    notes: list[str]
+    decimal_mark: str | None
+    """What a number such as 1,234 means when nothing in the table tells."""
+
+
+def find_table(rows: Iterable[Row], unit: str, decimal_mark: str | None) -> Grid:
+    filled = (row for row in rows if any(map(str.strip, row[1])))
+    sample = list(islice(filled, _SAMPLE_ROWS))
+    if not sample:
+        raise InputError("it is empty.")
+    check_shape(0, max(len(cells) for _, cells in sample))
+    at = _find_header(sample, unit)
+    header_number, header = sample[at]
+    notes = [f"The column names are in {unit} {header_number}; what is above is skipped."] * (
+        at > 0
+    )
+    names = [unguard_formula(" ".join(name.split())) for name in header]
+    while not names[-1]:
+        names.pop()
+    body = (row for row in chain(sample[at + 1 :], filled) if row[1] != header)
+    cells, numbers = _to_columns(body, len(names), unit)
+    places = Places(numbers, unit)
+    columns = {}
+    for position, (name, column) in enumerate(zip(names, cells, strict=True)):
+        if not name and not pc.any(pc.not_equal(pc.utf8_trim_whitespace(column), "")).as_py():
+            continue
+        # R and pandas save their row names in a first column with no name.
+        if not name and position:
+            raise InputError(
+                f"column {position + 1} has values, but no name in {unit} {header_number}."
+            )
+        if name in columns:
+            raise InputError(f"{unit} {header_number} names two columns {shown(name)}.")
+        columns[name or UNNAMED] = column
+    _refuse_summary(next(iter(columns.values())), places)
+    return Grid(columns, places, notes, decimal_mark)
+
+
+def _find_header(sample: list[Row], unit: str) -> int:
+    """The first row that fills the columns which most rows fill, unless it looks like data."""
+    rows = [[cell.strip() for cell in cells] for _, cells in sample]
+    filled = [{position for position, cell in enumerate(row) if cell} for row in rows]
+    counts = Counter(chain.from_iterable(filled))
+    usual = {position for position, count in counts.items() if 2 * count >= len(rows)}
+    at = next((i for i, cells in enumerate(filled) if cells >= usual - {0}), 0)
+    cells = pa.array(rows[at], pa.string())
+    numeric = written_with(cells, ".") | written_with(cells, ",")
+    below = [row for row in rows[at + 1 :] if row != rows[at]]
+    like_data = sum(
+        numeric[position] or any(row[position : position + 1] == [cell] for row in below)
+        for position, cell in enumerate(rows[at])
+        if cell
+    )
+    if 2 * like_data <= len(filled[at]):
+        return at
+    if at and 2 * len(filled[at - 1]) >= len(usual):
+        return at - 1  # a header with a gap, which is named later
+    raise InputError(
+        f"{unit} {sample[at][0]} holds values, and no {unit} above it names the columns. "
+        "Add a row of column names."
+    )
+
+
+def _to_columns(
+    rows: Iterator[Row], width: int, unit: str
+) -> tuple[list[pa.ChunkedArray], np.ndarray]:
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    numbers: list[int] = []
+    while True:
+        flat: list[str] = []
+        for number, cells in islice(rows, _CELLS_AT_ONCE // width):
+            if len(cells) != width:
+                if len(cells) < width or any(map(str.strip, cells[width:])):
+                    raise InputError(
+                        f"{unit} {number} has {'fewer' if len(cells) < width else 'more'} values "
+                        f"than the {width} column names. It begins with {shown(cells[0])}."
+                    )
+                cells = cells[:width]
+            flat += cells
+            numbers.append(number)
+        if not flat:
+            return [pa.chunked_array(c, pa.string()) for c in chunks], np.array(numbers, int)
+        check_shape(len(numbers), width)
+        batch = pa.array(flat, pa.string())
+        for position, column in enumerate(chunks):
+            column.append(batch.take(np.arange(position, len(flat), width)))
+
+
+def _refuse_summary(first_column: pa.ChunkedArray, places: Places) -> None:
+    last = first_column[-1].as_py() if len(first_column) else ""
+    if last.strip(" :").lower() in _SUMMARIES and pc.sum(pc.equal(first_column, last)).as_py() == 1:
+        raise InputError(
+            f"{places.name(-1)} begins with {shown(last)}, so it seems to sum up the rows above. "
+            "Delete it."
+        )

@@ -1,0 +1,87 @@
+"""What a column's name says, however it is spelt: DurationSeconds is duration_seconds."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from mandorvol_ml.errors import InputError
+
+from .columns import VISIT_COLUMNS, Column
+from .loaded import shown
+
+_ID_WORDS = {"id", "ids", "uuid", "guid", "identifier"}
+_PEOPLE = ("participant", "subject", "respondent", "person", "user", "searcher", "worker")
+_IDENTIFIED = (*_PEOPLE, "session", "query", "doc", "document", "task", "topic", "visit", "row")
+_IDS = {f"{thing}{mark}" for thing in _IDENTIFIED for mark in ("id", "code")} | {
+    "pid",
+    "qid",
+    "uid",
+}
+_TEXTS = {"query", "url", "title", "snippet", "comment", "comments", "notes", "text", "email"}
+_TIMES = {"date", "datetime", "timestamp"}
+
+
+def key(name: object) -> str:
+    """The name without case, spaces or punctuation."""
+    text = unicodedata.normalize("NFKC", str(name)).casefold()
+    return re.sub(r"[\W_]+", "", text) or text
+
+
+def _words(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W_]+", spaced.casefold()) or [""]
+
+
+_OWN = {key(name): column for name, column in VISIT_COLUMNS.items()}
+
+
+def own_column(name: str) -> Column | None:
+    """Our own column of this name, whose role it keeps in anybody's table."""
+    return _OWN.get(key(name))
+
+
+def names_id(name: str) -> bool:
+    words = _words(name)
+    return words[0] == "id" or words[-1] in _ID_WORDS or key(name) in _IDS
+
+
+def names_text(name: str) -> bool:
+    words = _words(name)
+    return words[-1] in _TEXTS and words[0] not in ("has", "is")
+
+
+def names_time(name: str) -> bool:
+    words = _words(name)
+    return words[-1] in _TIMES or words[0] in _TIMES or (len(words) > 1 and words[-1] == "at")
+
+
+def names_dwell(name: str) -> bool:
+    return key(name).startswith("dwell")
+
+
+def person_columns(names: Iterable[str], *, plain_words: bool) -> list[str]:
+    """The columns that name people, likeliest first; with `plain_words`, `user` counts too."""
+    by_key = {key(name): name for name in names}
+    marks = ("id", "code", "number", "no", "nr", *[""] * plain_words)
+    wanted = [
+        "participant",
+        *(who + mark for who in _PEOPLE for mark in marks),
+        "prolificpid",
+        "pid",
+    ]
+    return [by_key[name] for name in wanted if name in by_key]
+
+
+def find_column(name: str, names: Iterable[str]) -> str:
+    """The column that a user means by this name."""
+    names = list(names)
+    if name in names:
+        return name
+    found = [other for other in names if key(other) == key(name)]
+    if len(found) == 1:
+        return found[0]
+    close = found or difflib.get_close_matches(name, names, n=1)
+    listed = ", ".join(names[:40]) + ", ..." * (len(names) > 40)
+    hint = f"Did you mean {shown(close[0])}?" if close else f"The columns are: {listed}."
+    raise InputError(f"There is no column {shown(name)}. {hint}")

@@ -1,0 +1,184 @@
+"""Gives each column of text cells its type: number, label, time or text."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mandorvol_ml.errors import InputError
+
+from .formulas import GUARDED
+from .grid import UNNAMED, Grid
+from .labels import label_key, respell, unify_spellings
+from .loaded import LoadedTable, shown
+from .names import key, names_id, names_text, own_column
+from .numbers import first_true, marked_to_floats, matches, to_floats, written_with
+from .times import ISO_TIME, iso_times
+
+_MISSING = pa.array(["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"])
+_MISSING_NUMBER = r"^([.\-–—]|(?i:none|na))$"
+_CODE = r"^(0\d{2,}|\d{16,})$"  # as a number, it would lose digits
+_WITH_UNIT = (
+    r"^[$€£]?\s?-?\d[\d.,]*\s?(%|[$€£]|(?i:ms|s|secs?|seconds|mins?|h|px|[kmg]?b|[ck]?m|kg))?$"
+)
+_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_MOST_LABELS = 1000
+
+
+class _Cells:
+    """One column. Each distinct text is looked at once."""
+
+    def __init__(self, name: str, column: pa.ChunkedArray, verbatim: bool) -> None:
+        self.name = name
+        texts = column.combine_chunks()
+        texts = texts if verbatim else pc.utf8_trim_whitespace(texts)
+        missing = pc.is_in(texts, _MISSING[:1] if verbatim else _MISSING)
+        encoded = pc.if_else(missing, None, texts).dictionary_encode()
+        self.codes = encoded.indices.fill_null(-1).to_numpy()
+        self.texts = encoded.dictionary
+        if pc.any(pc.starts_with(self.texts, "'")).as_py():
+            self.texts = pc.replace_substring_regex(self.texts, GUARDED, r"\1")
+
+    def spread(self, values: np.ndarray, missing: object) -> np.ndarray:
+        """From a value for each distinct text to one for each row."""
+        return np.append(values, np.array(missing, values.dtype))[self.codes]
+
+    def as_text(self) -> pd.Series:
+        return pd.Series(self.texts.take(pa.array(self.codes, mask=self.codes < 0)), dtype="str")
+
+
+def type_columns(grid: Grid, text: Collection[str], labelled: Collection[str]) -> LoadedTable:
+    """Columns in `text` are kept as they are; those in `labelled` may mix numbers and words."""
+    verbatim, lenient = set(map(key, text)), set(map(key, labelled))
+    columns = [_Cells(name, cells, key(name) in verbatim) for name, cells in grid.columns.items()]
+    typer = _Typer(grid, [cells for cells in columns if key(cells.name) not in verbatim])
+    typed = {
+        cells.name: cells.as_text()
+        if key(cells.name) in verbatim
+        else typer.convert(cells, lenient=key(cells.name) in lenient)
+        for cells in columns
+    }
+    return LoadedTable(pd.DataFrame(typed, copy=False), grid.places, notes=typer.notes)
+
+
+class _Typer:
+    def __init__(self, grid: Grid, columns: list[_Cells]) -> None:
+        self.places, self.notes = grid.places, list(grid.notes)
+        self.readable = {
+            cells.name: {mark: written_with(cells.texts, mark) for mark in ".,"}
+            for cells in columns
+        }
+        told = {mark for cells in columns if (mark := self._sure_mark(cells))}
+        self.mark = next(iter(told)) if len(told) == 1 else grid.decimal_mark
+        # A point groups thousands only in a text file whose decimals surely follow commas.
+        self.points_group = told == {","} and grid.places.unit == "line"
+
+    def _sure_mark(self, cells: _Cells) -> str | None:
+        """The decimal mark that this column's numbers leave no doubt of."""
+        point, comma = self.readable[cells.name].values()
+        if point.all() == comma.all():
+            return None
+        return "." if point.all() else ","
+
+    def convert(self, cells: _Cells, lenient: bool) -> pd.Series:
+        own = own_column(cells.name)
+        if own and own.type == "text":
+            return (
+                self._labels(cells).astype("str")
+                if key(own.name) == "participant"
+                else cells.as_text()
+            )
+        if own and own.type == "boolean":
+            flags = [_FLAGS.get(text.lower()) for text in cells.texts.to_pylist()]
+            if None not in flags:
+                column = pd.Series(cells.spread(np.array(flags, bool), False))
+                return (
+                    column.astype("boolean").mask(cells.codes < 0)
+                    if (cells.codes < 0).any()
+                    else column
+                )
+        if not len(cells.texts) and own and own.type == "datetime":
+            return iso_times(cells.as_text())
+        if len(cells.texts) or not (own and own.labels):
+            lenient |= names_id(cells.name) or names_text(cells.name) or cells.name == UNNAMED
+            numbers = self._numbers(cells, lenient)
+            if numbers is not None:
+                return numbers
+        if len(cells.texts) and matches(cells.texts, ISO_TIME).all():
+            times = iso_times(cells.as_text())
+            if times.count() == (cells.codes >= 0).sum():
+                return times
+        if len(cells.texts) > _MOST_LABELS:
+            return cells.as_text()
+        labels = self._labels(cells)
+        if own and own.labels:
+            known = set(map(label_key, own.labels))
+            if known.issuperset(map(label_key, labels.cat.categories)):
+                return respell(labels, own.labels)
+        return labels
+
+    def _labels(self, cells: _Cells) -> pd.Series:
+        distinct = cells.texts.dictionary_encode()  # unguarding can make two texts one
+        codes = cells.spread(distinct.indices.to_numpy(), -1)
+        labels = pd.Categorical.from_codes(codes, pd.Index(distinct.dictionary, dtype="str"))
+        return pd.Series(unify_spellings(labels, cells.name, self.notes))
+
+    def _numbers(self, cells: _Cells, lenient: bool) -> pd.Series | None:
+        point, comma = self.readable[cells.name].values()
+        texts = cells.texts
+        blank = matches(texts, _MISSING_NUMBER)
+        if (
+            (blank.any() and blank.all())
+            or (matches(texts, _CODE).any()
+            and (lenient or matches(texts, r"^\d+$").all()))
+        ):
+            return None
+        if (point | blank).all() or (comma | blank).all():
+            texts = pc.if_else(blank, None, texts)
+            marks = [
+                mark
+                for mark, fits in zip(".,", (point, comma), strict=True)
+                if (fits | blank).all()
+            ]
+            values = marked_to_floats(texts, self._choose_mark(cells, texts, marks))
+        else:
+            values, unread = to_floats(pc.if_else(blank, None, texts))
+            if unread.any():
+                if not lenient:
+                    self._refuse_near_numbers(cells, point | blank, comma | blank)
+                return None
+        column = cells.spread(values, np.nan)
+        whole = (cells.codes >= 0).all() and (abs(values) < 2**53).all() and not (values % 1).any()
+        return pd.Series(column.astype(np.int64) if whole else column)
+
+    def _choose_mark(self, cells: _Cells, texts: pa.Array, marks: list[str]) -> str:
+        if len(marks) == 1:
+            return marks[0]
+        commas = matches(texts, ",")
+        if not commas.any():
+            return "," if self.points_group else "."
+        if self.mark is None:
+            self._refuse(
+                cells,
+                commas,
+                "could hold a decimal comma or thousands. Save the numbers without separators "
+                "of thousands, and with a decimal point.",
+            )
+        return self.mark or "."
+
+    def _refuse_near_numbers(self, cells: _Cells, *readable: np.ndarray) -> None:
+        """Numbers with a slip among them must not turn into labels unseen."""
+        rows = np.bincount(cells.codes[cells.codes >= 0], minlength=len(cells.texts))
+        fits = max(readable, key=lambda mask: rows[mask].sum())
+        advice = f"Correct it, or, if the column holds labels, use --nominal {shown(cells.name)}."
+        if rows[fits].sum() > rows.sum() / 2:
+            self._refuse(cells, ~fits, f"is not a number like the rest of that column. {advice}")
+        if len(cells.texts) > 5 and matches(cells.texts, _WITH_UNIT).all():
+            self._refuse(cells, ~fits, f"is not a plain number without a unit. {advice}")
+
+    def _refuse(self, cells: _Cells, wrong: np.ndarray, complaint: str) -> None:
+        row = first_true(cells.spread(wrong, False)) or 0
+        value = shown(cells.texts[cells.codes[row]].as_py())
+        raise InputError(f"{self.places.name(row)}: {value} in {shown(cells.name)} {complaint}")
