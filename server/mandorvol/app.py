@@ -1,0 +1,46 @@
+"""The web application of one study."""
+
+import importlib.util
+from pathlib import Path
+
+from flask import Flask, request
+from flask.typing import ResponseReturnValue
+
+from mandorvol import web
+from mandorvol.collector import api, limits
+from mandorvol.collector.addresses import PublicAddress
+from mandorvol.collector.refusals import REFUSAL_KEY, refusal_for
+from mandorvol.context import Context, LiveStudy
+from mandorvol.store import GoneError, UnavailableError, open_store
+
+
+def create_app(folder: Path | str, database: str | None = None) -> Flask:
+    """`database` is a PostgreSQL URL; without it the record is kept in the study's folder."""
+    study = LiveStudy(Path(folder).resolve())
+    store = open_store(folder, database)
+
+    app = Flask(__name__, static_folder=None, template_folder=None)
+    app.extensions["mandorvol"] = Context(study, store, database)
+    app.secret_key = store.settings.secret("session_key")
+    app.config["MAX_CONTENT_LENGTH"] = limits.BODY_BYTES
+    app.wsgi_app = PublicAddress(app.wsgi_app, study)  # type: ignore[method-assign]
+
+    @app.before_request
+    def refuse_unread_body() -> None:
+        if refusal := request.environ.get(REFUSAL_KEY):
+            raise refusal
+
+    app.register_blueprint(api.blueprint)
+    for name in ("participant", "library", "dashboard"):
+        if importlib.util.find_spec(f"mandorvol.{name}"):
+            module = importlib.import_module(f"mandorvol.{name}")
+            if hasattr(module, "blueprint"):
+                app.register_blueprint(module.blueprint)
+    web.protect(app)
+
+    @app.errorhandler(UnavailableError)
+    @app.errorhandler(GoneError)
+    def explain(error: Exception) -> ResponseReturnValue:
+        return app.handle_http_exception(refusal_for(error))
+
+    return app

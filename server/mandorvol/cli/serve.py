@@ -1,0 +1,71 @@
+"""mandorvol serve"""
+
+import ipaddress
+import logging
+from pathlib import Path
+
+import click
+
+from mandorvol.cli._options import database_option, study_folder
+
+_PEM_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@click.command()
+@study_folder
+@click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    help="The address to listen on. The default admits only this machine; 0.0.0.0 admits all.",
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="0 takes any free port.",
+)
+@database_option
+@click.option("--cert", type=_PEM_FILE, help="Serve HTTPS with this certificate chain (PEM).")
+@click.option("--key", type=_PEM_FILE, help="The certificate's private key (PEM).")
+def command(
+    folder: Path, host: str, port: int, database: str | None, cert: Path | None, key: Path | None
+) -> None:
+    """Run the study: the participants' pages, the collector and the dashboard."""
+    from mandorvol.app import create_app
+    from mandorvol.context import context_of
+    from mandorvol.serving import server
+    from mandorvol.store import PASSWORD_HASH
+
+    if bool(cert) != bool(key):
+        raise click.UsageError("--cert and --key go together.")
+    tls = (cert, key) if cert and key else None
+    if tls:
+        server.check_certificate(*tls)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    app = create_app(folder, database)
+    study, store = context_of(app).study.get(), context_of(app).store
+    host, port = server.free_address(host, port)
+
+    name = server.reachable(host)
+    name = f"[{name}]" if ":" in name else name
+    local = f"{'https' if tls else 'http'}://{name}:{port}{study.base_path}"
+    lines = [
+        f"Serving {study.title}",
+        f"  Participants  {study.public_url or local}/",
+        f"  Dashboard     {study.public_url or local}/dashboard/",
+    ]
+    if study.public_url:
+        lines.append(f"  Listening at  {local}/")
+    lines.append(f"  Records       {store.database}")
+    if store.settings.get(PASSWORD_HASH) is None:
+        same_database = " --database URL" if database else ""
+        lines.append(
+            "The dashboard is locked until it has a password. Set one with:"
+            f' mandorvol password "{folder}"{same_database}'
+        )
+    if not ipaddress.ip_address(host).is_loopback and not tls and not study.public_url:
+        lines.append("Other machines can join only over HTTPS: see the manual's page on hosting.")
+    lines.append("Press Ctrl+C to stop.")
+    server.serve(app, (host, port), tls, lambda: click.echo("\n".join(lines)))

@@ -1,0 +1,120 @@
+"""Who gets which conditions, in which order: permuted blocks over balanced Latin squares."""
+
+import itertools
+import math
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from mandorvol.store import Assignment, Kind, Store
+from mandorvol.study import Condition, Study
+from mandorvol.study.engines import LIBRARY
+
+T = TypeVar("T")
+
+Arm = list[Condition]
+"""One way through the study: a condition for each period."""
+
+
+def balanced_orders(items: Sequence[T]) -> list[list[T]]:
+    """Williams's design: each item has each place, and follows each other, equally often."""
+    size = len(items)
+    first = [(step + 1) // 2 if step % 2 else -(step // 2) for step in range(size)]
+    rows = [[items[(index + shift) % size] for index in first] for shift in range(size)]
+    if size % 2 and size > 1:
+        rows += [row[::-1] for row in rows]
+    return rows
+
+
+def groups_of(study: Study) -> list[list[Condition]]:
+    """The sets of conditions that one person goes through: one for each between-subjects cell."""
+    between = [factor for factor in study.factors if factor not in study.within]
+    return [
+        [
+            condition
+            for condition in study.conditions.values()
+            if [condition.levels[factor] for factor in between] == list(cell)
+        ]
+        for cell in itertools.product(*(study.factors[factor] for factor in between))
+    ]
+
+
+def unclosed_groups(study: Study, store: Store) -> list[list[Condition]]:
+    """Closing a condition closes each group that has it, so that nobody gets half a design."""
+    closed = {*study.closed, *store.decisions.closed_conditions()}
+    return [group for group in groups_of(study) if closed.isdisjoint(c.name for c in group)]
+
+
+def with_room(study: Study, store: Store, groups: list[list[Condition]]) -> list[list[Condition]]:
+    """Those short of their share of completers. An excluded completer frees a place."""
+    if study.participants is None:
+        return groups
+    quota = math.ceil(study.participants / len(groups_of(study)))
+    excluded = store.decisions.exclusions()
+    done = Counter(
+        condition
+        for participant, condition in store.participants.completers().items()
+        if participant not in excluded
+    )
+    return [group for group in groups if sum(done[each.name] for each in group) < quota]
+
+
+def assign(
+    store: Store,
+    kind: Kind,
+    groups: list[list[Condition]],
+    rng: random.Random,
+    first: str | None = None,
+) -> list[Assignment]:
+    """Draw one person's periods. `first` chooses the first condition, and takes no place."""
+    arms = {_name(arm): arm for group in groups for arm in balanced_orders(group)}
+    block = None
+    if first is None:
+        # Groups are balanced among themselves too, long before a whole square is filled.
+        named = {_name(sorted(group, key=lambda each: each.name)): group for group in groups}
+        group, block = store.participants.draw(kind, list(named), rng)
+        orders = [_name(arm) for arm in balanced_orders(named[group])]
+        name = _draw(store, f"{kind} order {group}", orders, rng)
+    else:
+        name = next(name for name, arm in arms.items() if arm[0].name == first)
+    return [
+        Assignment(
+            period,
+            condition.name,
+            condition.levels,
+            _task_order(store, f"{kind} tasks {name} {period}", condition, rng),
+            block,
+            msgspec.json.encode(condition, enc_hook=str).decode(),
+        )
+        for period, condition in enumerate(arms[name], start=1)
+    ]
+
+
+def assigned_condition(study: Study, assignment: Assignment) -> Condition:
+    """If it has since been renamed or removed, its people finish under it as it was."""
+    if assignment.condition in study.conditions:
+        return study.conditions[assignment.condition]
+    old = msgspec.json.decode(
+        assignment.definition, type=Condition, dec_hook=lambda _, text: Path(text)
+    )
+    return replace(old, engines=[name for name in old.engines if name in {LIBRARY, *study.engines}])
+
+
+def _task_order(store: Store, urn: str, condition: Condition, rng: random.Random) -> list[str]:
+    if condition.task_order == "fixed" or not condition.tasks:
+        return condition.tasks
+    orders = [" ".join(order) for order in balanced_orders(condition.tasks)]
+    return _draw(store, urn, orders, rng).split(" ")
+
+
+def _draw(store: Store, urn: str, places: list[str], rng: random.Random) -> str:
+    return places[0] if len(places) == 1 else store.participants.draw(urn, places, rng)[0]
+
+
+def _name(arm: Arm) -> str:
+    return " ".join(condition.name for condition in arm)

@@ -1,0 +1,28 @@
+"""Taking in events: the steps that the web app, the server's own route and `simulate` share."""
+
+from mandorvol.collector import limits
+from mandorvol.collector.batches import read_batch
+from mandorvol.collector.refusals import known
+from mandorvol.store import Store
+from mandorvol.store.records import Receipt
+
+
+def batch_rate() -> limits.Rate:
+    return limits.Rate(limits.BATCHES_A_MINUTE, "batches from one participant")
+
+
+def token_holder(store: Store, token: str) -> str:
+    return known(store, token, store.tokens.token_holder(token), "token")
+
+
+def ingest(store: Store, participant: str, body: bytes, now: int) -> Receipt:
+    """Check and store a request's body, as if it had arrived at `now`."""
+    return store.writer.write(read_batch(participant, body, now))
+
+
+def reply(receipt: Receipt) -> dict[str, object]:
+    return {
+        "stored": receipt.stored,
+        "duplicates": receipt.duplicates,
+        "rejected": [{"seq": each.seq, "reason": each.reason} for each in receipt.rejected],
+    }

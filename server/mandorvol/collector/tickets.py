@@ -1,0 +1,51 @@
+"""A ticket carries a person's consent from the study's pages to the extension."""
+
+from collections.abc import Mapping
+
+from mandorvol.errors import UserError
+from mandorvol.store import Kind, Store, Ticket, now_ms
+from mandorvol.study import Study
+
+
+def issue_ticket(
+    store: Store,
+    study: Study,
+    *,
+    key: str | None = None,
+    kind: Kind = "real",
+    condition: str | None = None,
+    participant: str | None = None,
+    skip_intro: bool = False,
+    contact: str | None = None,
+    details: Mapping[str, str] | None = None,
+) -> str:
+    """With `participant`, the ticket lets that person go on in another browser."""
+    if kind == "simulated":
+        raise ValueError("Simulated people have no tickets, so nobody can pose as one.")
+    if condition is not None and kind == "real":
+        raise ValueError("A real participant's condition is always drawn.")
+    if condition is not None and condition not in study.conditions:
+        choices = ", ".join(study.conditions)
+        raise UserError(f'There is no condition "{condition}". Choose from: {choices}.')
+    with store.transaction():
+        if participant is not None:
+            person = store.participants.get(participant)
+            if person is None or person.kind == "simulated":
+                raise UserError(f"{participant} is not a person who could resume the study.")
+            kind, skip_intro = person.kind, person.skip_intro
+        store.versions.add(study.version, study.sources)
+        return store.tickets.add(
+            Ticket(
+                kind=kind,
+                key=(key or "").strip() or None,
+                contact=contact,
+                details=dict(details or {}),
+                condition=condition,
+                participant=participant,
+                resume=participant is not None,
+                skip_intro=skip_intro,
+                study_version=study.version,
+                consent_version=study.consent_version,
+                issued_at=now_ms(),
+            )
+        )

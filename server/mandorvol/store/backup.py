@@ -1,0 +1,96 @@
+"""Backups. Each is one SQLite file, whichever database the study uses."""
+
+import os
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, MetaData, Table
+
+from mandorvol.errors import UserError
+from mandorvol.store import migrations
+from mandorvol.store.database import Database
+from mandorvol.store.erasure import Erasure
+from mandorvol.store.participants import Participants
+from mandorvol.store.records import digest, now_ms
+from mandorvol.store.schema import backups
+
+
+class Backups:
+    def __init__(self, database: Database, erasure: Erasure, folder: Path) -> None:
+        self._database = database
+        self._erasure = erasure
+        self._folder = folder
+
+    def make(self, path: Path | None = None) -> Path:
+        """Copy the record as it stands at one instant, while collecting goes on."""
+        if path is None:
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            path = self._folder / f"{datetime.now(UTC):%Y-%m-%d-%H%M%S-%f}.sqlite"
+        path = path.resolve()
+        if path.exists():
+            raise UserError(f"{path} already exists. A backup never replaces a file.")
+        if not path.parent.is_dir():
+            raise UserError(f"There is no folder {path.parent}.")
+        # It gets its name only when whole, so that half a backup is never trusted.
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as scratch:
+            draft = Path(scratch) / "draft"
+            draft.touch(mode=0o600)
+            snapshot(self._database, draft)
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            draft.rename(path)
+        self.remember(path)
+        return path
+
+    def remember(self, path: Path) -> None:
+        self._database.put(backups, path=str(path.resolve()), made_at=now_ms())
+
+    def holding_erased(self) -> list[Path]:
+        """The known backups that hold a person or a search erased since they were made."""
+        paths = {Path(row.path) for row in self._database.rows(backups.select())}
+        paths |= {path.resolve() for path in self._folder.glob("*.sqlite")}
+        return [path for path in sorted(paths) if path.is_file() and self._holds_erased(path)]
+
+    def _holds_erased(self, path: Path) -> bool:
+        try:
+            with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as backup:
+                then = dict(backup.execute("SELECT id, deleted_searches FROM participants"))
+        except sqlite3.DatabaseError:
+            return True  # it cannot be shown to be clean
+        now = Participants(self._database).all()
+        return bool(self._erasure.buried(map(digest, then))) or any(
+            person.deleted_searches > then[person.id] for person in now if person.id in then
+        )
+
+
+def snapshot(source: Database, path: Path) -> None:
+    """Copy a database of any revision into an empty SQLite file."""
+    if source.is_sqlite:
+        with source.read() as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
+        return
+    with closing(Database.in_file(path)) as target, source.read() as connection:
+        migrations.upgrade(target, migrations.revision_of(source) or "base")
+        connection.execution_options(isolation_level="REPEATABLE READ")
+        tables = MetaData()
+        tables.reflect(target.engine)
+        # A scrub rewrites tables, and they would then look empty to this older snapshot.
+        connection.exec_driver_sql(f"LOCK {', '.join(tables.tables)} IN ACCESS SHARE MODE")
+        for table in tables.sorted_tables:
+            for rows in pages_of(connection, table):
+                target.add_missing(table, rows)
+
+
+def pages_of(connection: Connection, table: Table) -> Iterator[list[dict[str, Any]]]:
+    """A table's rows in order, a few at a time."""
+    size = 1 if table.name == "uploads" else 2000
+    query = table.select().order_by(*table.primary_key).execution_options(yield_per=size)
+    result = connection.execute(query)
+    names = list(result.keys())
+    for page in result.partitions(size):
+        yield [dict(zip(names, row, strict=True)) for row in page]

@@ -1,0 +1,89 @@
+"""Tickets, tokens and personal codes. Only their digests are stored."""
+
+import base64
+import hmac
+import re
+import secrets
+from typing import Literal
+
+from msgspec.structs import asdict
+from sqlalchemy import select
+
+from mandorvol.store.database import Database
+from mandorvol.store.json_text import to_json
+from mandorvol.store.records import Ticket, digest, now_ms
+from mandorvol.store.schema import tickets, tokens, tombstones
+from mandorvol.store.settings import Settings
+
+
+class Tickets:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, ticket: Ticket) -> str:
+        secret = secrets.token_urlsafe(24)
+        row = asdict(ticket) | {"digest": digest(secret), "details": to_json(ticket.details)}
+        self._database.execute(tickets.insert().values(row))
+        return secret
+
+    def get(self, secret: str) -> Ticket | None:
+        query = tickets.select().where(tickets.c.digest == digest(secret))
+        return next(iter(self._database.records(Ticket, query, "details")), None)
+
+    def use(self, secret: str, participant: str) -> None:
+        change = tickets.update().where(tickets.c.digest == digest(secret))
+        self._database.execute(change.values(participant=participant, used_at=now_ms()))
+
+    def discard(self, secret: str) -> None:
+        """Forget a ticket that was never used, with the recruitment id in it."""
+        self._database.execute(
+            tickets.delete().where(tickets.c.digest == digest(secret), tickets.c.used_at.is_(None))
+        )
+
+
+class Tokens:
+    """A token uploads events. A code shows and erases the person's own data."""
+
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._settings = settings
+
+    def add_token(self, participant: str, token: str) -> None:
+        self._add(participant, "token", token)
+
+    def add_code(self, participant: str) -> None:
+        self._add(participant, "code", _as_typed(self.code_of(participant)))
+
+    def code_of(self, participant: str) -> str:
+        """Derived from the study's key, so the study's pages can show it again."""
+        key = self._settings.secret("code_key")
+        letters = base64.b32encode(hmac.digest(key.encode(), participant.encode(), "sha256"))
+        return "-".join(letters[start : start + 4].decode() for start in range(0, 16, 4))
+
+    def token_holder(self, token: str) -> str | None:
+        return self._holder("token", token)
+
+    def code_holder(self, code: str) -> str | None:
+        """Case, spaces and dashes do not matter."""
+        return self._holder("code", _as_typed(code))
+
+    def was_erased(self, token_or_code: str) -> bool:
+        digests = [digest(digest(form)) for form in (token_or_code, _as_typed(token_or_code))]
+        query = select(tombstones.c.what).where(tombstones.c.digest.in_(digests))
+        return self._database.scalar(query) is not None
+
+    def _add(self, participant: str, purpose: Literal["token", "code"], secret: str) -> None:
+        row = {"digest": digest(secret), "participant": participant, "purpose": purpose}
+        self._database.add_missing(tokens, [row])
+
+    def _holder(self, purpose: str, secret: str) -> str | None:
+        return self._database.scalar(
+            select(tokens.c.participant).where(
+                tokens.c.digest == digest(secret), tokens.c.purpose == purpose
+            )
+        )
+
+
+def _as_typed(code: str) -> str:
+    # Base32 has no 0, 1 or 8, so these can only be misread letters.
+    return re.sub(r"[\s-]", "", code).upper().translate(str.maketrans("018", "OIB"))

@@ -1,0 +1,184 @@
+"""Connections and transactions: all that differs between SQLite and PostgreSQL in daily use."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import sqlalchemy as sa
+from sqlalchemy import URL, Connection, Engine, Executable, Table, exc
+from sqlalchemy.dialects import postgresql, sqlite
+
+from mandorvol.errors import UserError
+
+Record = TypeVar("Record")
+
+MOST_VALUES = 5000  # in one `IN (...)`
+
+_WRITE_LOCK = 0x6D616E646F72  # any number, as long as every collector uses the same
+_WAIT_SECONDS = 120
+
+
+class UnavailableError(UserError):
+    """The database cannot be used just now. Nothing was changed, so trying again is safe."""
+
+
+class Database:
+    """Writes take turns, across threads and across collectors; reads never wait for them."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.is_sqlite = engine.dialect.name == "sqlite"
+        # Threads that race for SQLite's own lock sleep and poll, which makes some very late.
+        self.turn = threading.RLock()
+        self._open = threading.local()
+
+    @classmethod
+    def in_file(cls, path: Path) -> "Database":
+        engine = sa.create_engine(
+            URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": _WAIT_SECONDS},
+            max_overflow=-1,
+            pool_use_lifo=True,
+            hide_parameters=True,
+        )
+        sa.event.listen(engine, "connect", _configure_sqlite)
+        return cls(engine)
+
+    @classmethod
+    def at_url(cls, address: str) -> "Database":
+        try:
+            url = sa.make_url(address)
+        except (exc.ArgumentError, ValueError):
+            url = None
+        if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
+            raise UserError("--database takes a URL such as postgresql://USER@HOST/DATABASE.")
+        try:
+            engine = sa.create_engine(
+                url.set(drivername="postgresql+psycopg"),
+                connect_args={"connect_timeout": 10, "client_encoding": "utf8"},
+                pool_pre_ping=True,
+                hide_parameters=True,
+            )
+        except ImportError as error:
+            raise UserError("PostgreSQL needs: pip install 'mandorvol[postgres]'") from error
+        sa.event.listen(engine, "connect", _configure_postgresql)
+        return cls(engine)
+
+    def __str__(self) -> str:
+        url = self.engine.url
+        if self.is_sqlite:
+            return str(url.database)
+        return str(url.set(drivername="postgresql", query={}))
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """Inside `write`, this is the same connection, so it sees the changes made so far."""
+        if connection := getattr(self._open, "connection", None):
+            yield connection
+            return
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except (exc.IntegrityError, exc.ProgrammingError, exc.DataError):
+            raise
+        except (exc.DBAPIError, exc.TimeoutError) as error:
+            cause = str(getattr(error, "orig", error)).partition("\n")[0]
+            raise UnavailableError(f"The database {self} cannot be used: {cause}") from error
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction, on disk when it ends. A nested one is part of the outer."""
+        if connection := getattr(self._open, "connection", None):
+            yield connection
+            return
+        with self.turn, self.read() as connection:
+            # Locking first makes it safe to decide what to write from what is read.
+            connection.exec_driver_sql(
+                "BEGIN IMMEDIATE"
+                if self.is_sqlite
+                else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+            )
+            self._open.connection = connection
+            try:
+                yield connection
+                connection.commit()
+            finally:
+                self._open.connection = None
+
+    @contextmanager
+    def maintain(self) -> Iterator[Connection]:
+        """A connection for statements that cannot run in a transaction."""
+        with self.turn, self.read() as connection:
+            yield connection.execution_options(isolation_level="AUTOCOMMIT")
+
+    def execute(self, statement: Executable) -> int:
+        """Change rows, and count them."""
+        with self.write() as connection:
+            return connection.execute(statement).rowcount
+
+    def scalar(self, query: Executable) -> Any:
+        with self.read() as connection:
+            return connection.scalar(query)
+
+    def rows(self, query: Executable) -> Sequence[sa.Row[Any]]:
+        with self.read() as connection:
+            return connection.execute(query).all()
+
+    def records(self, record: type[Record], query: Executable, *json: str) -> list[Record]:
+        """Read rows as records, decoding the columns named in `json`."""
+        rows = [as_dict(row) for row in self.rows(query)]
+        for row in rows:
+            row.update({name: msgspec.json.decode(row[name]) for name in json})
+        return [msgspec.convert(row, record) for row in rows]
+
+    def add_missing(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+        """Insert the rows whose keys are not taken."""
+        if rows:
+            with self.write() as connection:
+                connection.execute(self._insert(table).on_conflict_do_nothing(), rows)
+
+    def put(self, table: Table, **row: Any) -> None:
+        """Insert a row, or change the one that has its primary key."""
+        insert = self._insert(table).values(row)
+        self.execute(insert.on_conflict_do_update(index_elements=table.primary_key, set_=row))
+
+    def use_write_ahead_log(self) -> None:
+        """The file remembers this, so it is not set on backups or on files that are refused."""
+        if self.is_sqlite:
+            with self.maintain() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def _insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
+        return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
+
+
+def as_dict(row: sa.Row[Any]) -> dict[str, Any]:
+    # SQLAlchemy's names are a subclass of str, which msgspec does not take for keys.
+    return dict(zip(map(str, row._fields), row, strict=True))
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.executescript(
+        """
+        PRAGMA synchronous = FULL;
+        PRAGMA fullfsync = ON;
+        PRAGMA secure_delete = ON;
+        PRAGMA journal_size_limit = 67108864;
+        PRAGMA wal_autocheckpoint = 4000;
+        """
+    )
+
+
+def _configure_postgresql(connection: Any, _: object) -> None:
+    # A collector that vanishes in mid-write must not keep the write lock from the others.
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{_WAIT_SECONDS}s'")
+    connection.execute("SET synchronous_commit = on")
+    connection.execute("SET default_transaction_isolation = 'read committed'")
+    connection.commit()

@@ -1,0 +1,73 @@
+"""What all collectors of a study must agree on: keys, attempts and the study's versions."""
+
+import secrets
+from collections.abc import Mapping
+
+from sqlalchemy import func, select
+
+from mandorvol.store.database import Database
+from mandorvol.store.json_text import to_json
+from mandorvol.store.records import StudyVersion, now_ms
+from mandorvol.store.schema import attempts, settings, study_versions
+
+PASSWORD_HASH = "password_hash"
+
+
+class Settings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def get(self, name: str) -> str | None:
+        return self._database.scalar(select(settings.c.value).where(settings.c.name == name))
+
+    def set(self, name: str, value: str) -> None:
+        self._database.put(settings, name=name, value=value)
+
+    def remove(self, name: str) -> None:
+        self._database.execute(settings.delete().where(settings.c.name == name))
+
+    def secret(self, name: str) -> str:
+        """A random value, made by whoever asks first."""
+        while (value := self.get(name)) is None:
+            self._database.add_missing(settings, [{"name": name, "value": secrets.token_hex(32)}])
+        return value
+
+
+class Attempts:
+    """Limits on guessing. They name no address, so a scope is shared by all who try."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def allow(self, scope: str, limit: int, seconds: float) -> bool:
+        """Count an attempt, unless `limit` were already made in the last `seconds`."""
+        now = now_ms()
+        with self._database.write() as connection:
+            connection.execute(attempts.delete().where(attempts.c.expires_at <= now))
+            made = connection.execute(select(func.count()).where(attempts.c.scope == scope))
+            if made.scalar_one() >= limit:
+                return False
+            expires_at = now + round(seconds * 1000)
+            connection.execute(attempts.insert().values(scope=scope, expires_at=expires_at))
+        return True
+
+    def clear(self, scope: str) -> None:
+        self._database.execute(attempts.delete().where(attempts.c.scope == scope))
+
+
+class Versions:
+    """The study's files as each participant saw them."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, version: str, files: Mapping[str, str]) -> None:
+        known = select(study_versions.c.version).where(study_versions.c.version == version)
+        if self._database.scalar(known) is None:
+            row = {"version": version, "first_seen_at": now_ms(), "files": to_json(dict(files))}
+            self._database.add_missing(study_versions, [row])
+
+    def all(self) -> list[StudyVersion]:
+        """Oldest first."""
+        query = study_versions.select().order_by(study_versions.c.first_seen_at)
+        return self._database.records(StudyVersion, query, "files")

@@ -1,0 +1,78 @@
+"""Opening a study's record."""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Self
+
+from mandorvol.store import migrations
+from mandorvol.store.backup import Backups
+from mandorvol.store.credentials import Tickets, Tokens
+from mandorvol.store.database import Database
+from mandorvol.store.decisions import Decisions
+from mandorvol.store.erasure import Erasure
+from mandorvol.store.events import Events
+from mandorvol.store.participants import Participants
+from mandorvol.store.settings import Attempts, Settings, Versions
+from mandorvol.store.uploads import Uploads
+from mandorvol.store.writer import Writer
+
+DATABASE_FILE = "study.sqlite"
+
+
+class Store:
+    """A study's whole record. Any number of threads and processes may use it at once."""
+
+    def __init__(self, database: Database, data_folder: Path) -> None:
+        self.database = database
+        self.data_folder = data_folder
+        self.settings = Settings(database)
+        self.attempts = Attempts(database)
+        self.versions = Versions(database)
+        self.participants = Participants(database)
+        self.tickets = Tickets(database)
+        self.tokens = Tokens(database, self.settings)
+        self.events = Events(database)
+        self.uploads = Uploads(database, self.participants)
+        self.decisions = Decisions(database, self.participants)
+        self.erasure = Erasure(database, self.participants, self.events, self.settings, data_folder)
+        self.writer = Writer(database, self.erasure)
+        self.backups = Backups(database, self.erasure, data_folder / "backups")
+
+    def append_site_event(
+        self, participant: str, type: str, data: object, at: int | None = None
+    ) -> None:
+        """Record what happened on the study's own pages. `data` is a dict or its Struct."""
+        self.writer.write_site_event(participant, type, data, at)
+
+    def transaction(self) -> AbstractContextManager[object]:
+        """Make several calls one: nobody else writes in between, and all or none is kept."""
+        return self.database.write()
+
+    def close(self) -> None:
+        self.database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def open_store(folder: Path | str, database: str | None = None) -> Store:
+    """Open the record in the study's data/ folder, or at a PostgreSQL URL; make it if new."""
+    data = Path(folder).resolve() / "data"
+    data.mkdir(mode=0o700, exist_ok=True)
+    data.chmod(0o700)
+    if not (data / ".gitignore").exists():
+        (data / ".gitignore").write_text("*\n", encoding="utf-8")
+    file = data / DATABASE_FILE
+    if not database and not file.exists():
+        file.touch(mode=0o600)  # SQLite gives its log the same mode
+    store = Store(Database.at_url(database) if database else Database.in_file(file), data)
+    try:
+        migrations.bring_up_to_date(store.database, store.backups.make)
+        store.database.use_write_ahead_log()
+    except BaseException:
+        store.close()
+        raise
+    return store

@@ -1,0 +1,98 @@
+"""A study, its app and its server.
+
+A test that uses `database`, itself or through `app`, runs on SQLite. It runs on PostgreSQL too
+if its module says `on_both_databases = True`, or MANDORVOL_TEST_POSTGRES is set.
+"""
+
+import os
+
+import pytest
+
+from mandorvol.app import create_app
+from mandorvol.context import context_of
+from mandorvol.study import write_template
+from tests.server.live import Server
+from tests.server.postgres import Cluster
+
+__all__ = [
+    "app",
+    "client",
+    "database",
+    "folder",
+    "postgres",
+    "pytest_generate_tests",
+    "server",
+    "start_server",
+    "store",
+    "study",
+]
+
+
+def pytest_generate_tests(metafunc):
+    both = getattr(metafunc.module, "on_both_databases", os.environ.get("MANDORVOL_TEST_POSTGRES"))
+    if both and "database" in metafunc.fixturenames:
+        metafunc.parametrize("database", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    """A throw-away cluster."""
+    with Cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def database(request):
+    """What `--database` would be: None for SQLite, else the URL of an empty database."""
+    if getattr(request, "param", "sqlite") == "sqlite":
+        return None
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """The default study. Edits to its files take effect at the next request."""
+    write_template(tmp_path / "study")
+    return tmp_path / "study"
+
+
+@pytest.fixture
+def app(folder, database):
+    app = create_app(folder, database)
+    app.testing = True
+    yield app
+    context_of(app).store.close()
+
+
+@pytest.fixture
+def client(app):
+    return app.test_client()
+
+
+@pytest.fixture
+def store(app):
+    return context_of(app).store
+
+
+@pytest.fixture
+def study(app):
+    return context_of(app).study.get()
+
+
+@pytest.fixture
+def start_server():
+    """Starts `mandorvol serve` as a process: `start_server(folder, *options, database=None)`."""
+    started = []
+
+    def start(*arguments, **options):
+        started.append(Server(*arguments, **options))
+        return started[-1].start()
+
+    yield start
+    for server in started:
+        server.stop()
+
+
+@pytest.fixture
+def server(start_server, folder, database):
+    return start_server(folder, database=database)
