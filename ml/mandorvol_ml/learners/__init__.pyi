@@ -1,5 +1,10 @@
 from .base import Learner as Learner
 from .base import Model as Model
+from .drawing import PICTURE_SUFFIXES as PICTURE_SUFFIXES
+from .drawing import draw_model as draw_model
+from .drawing import model_figure as model_figure
+from .drawing_graphviz import to_graphviz as to_graphviz
+from .drawing_outline import class_colours as class_colours
 from .ensemble import Ensemble as Ensemble
 from .id3 import Id3 as Id3
 from .j48 import J48 as J48
@@ -8,6 +13,7 @@ from .nodes import Node as Node
 from .nodes import Rule as Rule
 from .one_r import OneR as OneR
 from .rules import Rules as Rules
+from .saving import check_model_path as check_model_path
 from .saving import load_model as load_model
 from .saving import save_model as save_model
 from .schema import Attribute as Attribute

@@ -3,9 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .compiling import entry_point, inner
+from .table import Table
 
 Numbers = NDArray[np.int64]
 
@@ -67,6 +68,27 @@ def deal_people(sizes: NDArray[Any], folds: int, seed: int) -> Numbers:
     people = np.arange(len(sizes), dtype=np.int64)
     shuffle(people, random_state(seed))
     return _fill_evenly(people, sizes.astype(np.float64), folds)
+
+
+def people_of(table: Table, rows: Numbers) -> Numbers:
+    """Each row's person, from 0. With one person or none named, a row and its copies are one."""
+    if table.groups is not None and np.ptp(table.groups[rows]):
+        rows = table.groups[rows]
+    return np.unique(rows, return_inverse=True)[1]
+
+
+def deal_training_rows(
+    table: Table, rows: ArrayLike | None, folds: int, seed: int
+) -> tuple[Numbers, Numbers, Numbers]:
+    """For a learner that holds people out of its own training: rows, their people, their folds.
+
+    Rows without a class or weight are left out. Too few people make fewer folds.
+    """
+    rated = table.rated(rows)
+    rated = rated[table.weights[rated] > 0]
+    person = people_of(table, rated)
+    sizes = np.bincount(person, table.weights[rated])
+    return rated, person, deal_people(sizes, min(folds, len(sizes)), seed)[person]
 
 
 @entry_point(_PURPOSE)

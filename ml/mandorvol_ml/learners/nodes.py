@@ -41,7 +41,7 @@ class Rule:
     @property
     def words(self) -> str:
         if not self.conditions:
-            return f"Otherwise {self.label}."
+            return f"{'Always' if self.coverage == 1 else 'Otherwise'} {self.label}."
         return f"If {' and '.join(each.words for each in self.conditions)}, then {self.label}."
 
     def __str__(self) -> str:

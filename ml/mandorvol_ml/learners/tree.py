@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .dealing import deal_people
+from .dealing import deal_training_rows
 from .j48 import J48
 from .schema import Schema
 from .table import Rows, Table
@@ -69,15 +69,10 @@ class Tree(TreeLearner):
         return model
 
     def _choose(self, table: Table, rows: Rows) -> J48:
-        rows = table.rated(rows)
-        rows = rows[table.weights[rows] > 0]
-        person = _people(table, rows)
-        weights = table.weights[rows]
-        person_weights = np.bincount(person, weights)
-        folds = min(self.folds, len(person_weights))
+        rows, person, fold_of_row = deal_training_rows(table, rows, self.folds, self.seed)
+        weights, folds = table.weights[rows], fold_of_row.max() + 1
         if folds < 2:
             return J48()
-        fold_of_row = deal_people(person_weights, folds, self.seed)[person]
         minimums = _minimums(weights.sum())
         candidates = [(minimum, confidence) for minimum in minimums for confidence in CONFIDENCES]
         right = np.empty((len(candidates), len(rows)), bool)
@@ -96,13 +91,6 @@ class Tree(TreeLearner):
                 leaves[candidate] += tree.leaves
         minimum, confidence = candidates[_simplest_adequate(right, leaves, person, weights)]
         return J48(confidence=confidence, min_leaf=minimum)
-
-
-def _people(table: Table, rows: Rows) -> Rows:
-    """Each row's person, from 0. Copies of a row stay together even when no people are named."""
-    if table.groups is not None and np.ptp(table.groups[rows]):
-        rows = table.groups[rows]
-    return np.unique(rows, return_inverse=True)[1]
 
 
 def _minimums(weight: float) -> list[int]:
