@@ -1,0 +1,60 @@
+// Sends the queue. An event leaves it only when the collector has it, or its owner is erased.
+
+import { CollectorError, meansErased, request } from "./collector.js";
+import { nextEvents, removeEvents } from "./database.js";
+
+/** @import { Outgoing } from "./recorder/state" */
+
+const BATCH_EVENTS = 200;
+const BATCH_CHARACTERS = 80_000;
+
+/**
+ * @param {Outgoing[]} rows
+ * @returns {Outgoing["event"][]} at least one
+ */
+function batchOf(rows) {
+  let size = 0;
+  return rows
+    .map(({ event }) => event)
+    .filter((event, i) => (size += JSON.stringify(event).length) <= BATCH_CHARACTERS || i === 0);
+}
+
+/**
+ * One pass over the queue. A stream that cannot be sent waits, and holds up no other.
+ * @param {(token: string) => void} onErased
+ */
+async function sendAll(onErased) {
+  let after = "";
+  for (let rows; (rows = await nextEvents(after, BATCH_EVENTS)).length; ) {
+    const [{ collector, token, stream }] = rows;
+    const events = batchOf(rows);
+    try {
+      const body = { stream, sent_at: Date.now(), events };
+      const answer = await request(collector, "POST", "events", { bearer: token, body });
+      if (typeof answer.stored === "number") await removeEvents(stream, events.at(-1)?.seq);
+      else after = stream;
+    } catch (error) {
+      if (!(error instanceof CollectorError)) throw error;
+      if (meansErased(error)) {
+        await removeEvents(stream);
+        onErased(token);
+      }
+      after = stream;
+    }
+  }
+}
+
+/**
+ * @param {(token: string) => void} onErased
+ * @returns {() => Promise<void>} resolves when all that was queued before the call has been tried
+ */
+export function makeSender(onErased) {
+  let running = Promise.resolve();
+  /** @type {Promise<void> | null} */
+  let waiting = null;
+  return () =>
+    (waiting ??= running.then(() => {
+      waiting = null;
+      return (running = sendAll(onErased).catch(console.error));
+    }));
+}

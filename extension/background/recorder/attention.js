@@ -1,0 +1,66 @@
+// Attention: time in which a page's tab is in front, its window has the focus, the person is not
+// away, and no pop-up covers it. The background is the only clock, so pages that run no scripts
+// (PDFs, error pages) are timed like any other.
+
+import { openPage } from "./pages.js";
+import { pendingVisit } from "./prompts.js";
+
+/** @import { State } from "./state" */
+
+/** Ticks come several times a second, so a longer silence means that the machine slept. */
+export const SLEEP_MS = 4000;
+/** A stopped background knows the time of its last checkpoint, and a page soon wakes it. */
+export const RESTART_MS = 12_000;
+/** Nobody reads one screenful for longer than this without touching anything. */
+export const AWAY_MS = 600_000;
+
+/**
+ * The page that has the person's attention now.
+ * @param {State} state
+ */
+export function attendedPage(state) {
+  const { front, presence } = state;
+  const tab = front.tab === null ? undefined : state.tabs[front.tab];
+  const page = openPage(state, tab?.token);
+  if (!tab || !page || !front.focused || presence === "locked") return null;
+  const still = presence === "idle" && state.now - state.activeAt >= AWAY_MS;
+  if (still && !page.playing && !front.audible) return null;
+  return tab.live && pendingVisit(state) ? null : page;
+}
+
+/**
+ * Move the clock on. A clock that was set back adds nothing.
+ * @param {State} state
+ * @param {number} now
+ * @param {number} longest the longest silence that still counts as attention
+ */
+export function advance(state, now, longest) {
+  const passed = Math.max(0, now - state.now);
+  const attended = attendedPage(state);
+  if (attended && passed <= longest) attended.attention += passed;
+  for (const page of Object.values(state.pages)) {
+    if (page.shown && page.closedAt === null) page.elapsed += passed;
+  }
+  state.now = now;
+}
+
+/**
+ * A page, and so its visit, is shown from the moment it first has attention.
+ * @param {State} state
+ */
+export function markShown(state) {
+  const page = attendedPage(state);
+  if (!page || page.shown) return;
+  Object.assign(page, { shown: true, changed: true });
+  state.visits[page.visit].shown = true;
+}
+
+/**
+ * Whether the background should stay awake and tick. Waking it would delay the next timestamp.
+ * @param {State} state
+ */
+export function needsTicks(state) {
+  if (!state.member?.recording) return false;
+  const inStudy = Object.values(state.tabs).some((tab) => tab.key !== null);
+  return attendedPage(state) !== null || (inStudy && state.now - state.activeAt < AWAY_MS);
+}

@@ -1,0 +1,136 @@
+// The pages of visits: their measurements, and the checkpoints that report them.
+
+import { emit } from "./step.js";
+
+/** @import { Exit, Page, State, Step, Visit } from "./state" */
+/** @import { Counts, Measures } from "../../messages" */
+
+/** Leaves time to write and send, so that a crash costs less than five seconds. */
+const CHECKPOINT_MS = 3000;
+/** A page's last measurements can arrive after the next page has. */
+const LATE_MS = 10_000;
+/** A browser that quits closes its windows one by one. */
+const QUITTING_MS = 2000;
+
+/**
+ * @param {State} state
+ * @param {string | undefined} token
+ */
+export function openPage(state, token) {
+  const page = token === undefined ? undefined : state.pages[token];
+  return page && page.closedAt === null ? page : null;
+}
+
+/**
+ * @param {State} state
+ * @param {string} token
+ * @param {Visit} visit
+ * @param {number} length of the address
+ */
+export function addPage(state, token, visit, length) {
+  state.pages[token] = {
+    visit: visit.id,
+    step: visit.steps,
+    length,
+    opaque: visit.opaque && visit.steps === 0,
+    arrivedAt: state.now,
+    touchedAt: null,
+    playing: false,
+    shown: false,
+    attention: 0,
+    elapsed: 0,
+    counts: {},
+    properties: {},
+    exit: null,
+    closedAt: null,
+    withWindow: false,
+    reported: 0,
+    changed: true,
+  };
+  visit.steps += 1;
+}
+
+/**
+ * @param {State} state
+ * @param {Page} page
+ * @param {Exit} exit
+ */
+export function closePage(state, page, exit) {
+  Object.assign(page, { exit, closedAt: state.now, changed: true });
+}
+
+/**
+ * @param {State} state
+ * @param {Exit} exit
+ */
+export function closeAllPages(state, exit) {
+  for (const page of Object.values(state.pages)) {
+    const quitting =
+      exit === "closed_browser" &&
+      page.withWindow &&
+      state.now - (page.closedAt ?? 0) < QUITTING_MS;
+    if (page.closedAt === null || quitting) closePage(state, page, exit);
+  }
+}
+
+/**
+ * @param {Page} page
+ * @param {Counts} counts
+ */
+export function addCounts(page, counts) {
+  for (const name of /** @type {Array<keyof Counts>} */ (Object.keys(counts))) {
+    page.counts[name] = (page.counts[name] ?? 0) + (counts[name] ?? 0);
+  }
+}
+
+/**
+ * @param {State} state
+ * @param {string} token
+ * @param {Measures} measures
+ */
+export function addMeasures(state, token, { counts, properties, touched, playing, pointer }) {
+  const page = state.pages[token];
+  if (!page) return;
+  const before = JSON.stringify([page.counts, page.properties]);
+  const first = Object.keys(page.properties).length === 0;
+  const deepest = Math.max(page.properties.scroll_depth ?? 0, properties.scroll_depth ?? 0);
+  addCounts(page, counts);
+  Object.assign(page.properties, properties, deepest ? { scroll_depth: deepest } : {});
+  page.playing = playing;
+  if (touched) page.touchedAt = state.now;
+  if (Object.values(counts).some(Boolean)) state.activeAt = state.now;
+  if (page.closedAt === null) state.pointer = pointer ?? state.pointer;
+  // An open page's next checkpoint carries the news.
+  if (first || page.closedAt !== null) {
+    page.changed ||= before !== JSON.stringify([page.counts, page.properties]);
+  }
+}
+
+/**
+ * Report the pages that have news, and let go of those that can have no more.
+ * @param {Step} step
+ * @param {Page | null} attended
+ */
+export function reportPages(step, attended) {
+  const { state } = step;
+  for (const [token, page] of Object.entries(state.pages)) {
+    const unreported = page.attention - page.reported;
+    if (page.changed || unreported >= CHECKPOINT_MS || (unreported > 0 && page !== attended)) {
+      Object.assign(page, { reported: page.attention, changed: false });
+      emit(step, "page", {
+        visit: page.visit,
+        step: page.step,
+        url_length: page.length,
+        attention_ms: Math.round(page.attention),
+        elapsed_ms: Math.round(page.elapsed),
+        shown: page.shown,
+        ...(page.exit && { exit: page.exit }),
+        ...(page.opaque && { result_url_length: page.length }),
+        bookmark_count: 0,
+        ...page.counts,
+        ...page.properties,
+      });
+    }
+    if (page.closedAt !== null && state.now - page.closedAt > LATE_MS) delete state.pages[token];
+  }
+}

@@ -1,0 +1,100 @@
+// Which visit is asked about, where, and what becomes of the answer.
+
+import { openPage } from "./pages.js";
+import { emit } from "./step.js";
+
+/** @import { State, Step, Visit } from "./state" */
+/** @import { PromptMessage, Question } from "../../messages" */
+
+/** After a pause or a closed browser, an older result is no longer remembered well. */
+const STALE_MS = 3_600_000;
+
+/** @param {State} state */
+const asksOnLeaving = (state) => ["modal", "popup"].includes(state.member?.settings.prompt ?? "");
+
+/** @param {Visit} visit */
+const isAskable = (visit) => visit.sampled && visit.shown && !visit.settled;
+
+/**
+ * The visit that a pop-up asks about now: of those that wait, the one that was left first.
+ * @param {State} state
+ */
+export function pendingVisit(state) {
+  if (!state.member?.recording || !asksOnLeaving(state)) return null;
+  const waiting = Object.values(state.visits).filter(
+    (visit) => visit.endedAt !== null && isAskable(visit),
+  );
+  return waiting.sort((a, b) => (a.endedAt ?? 0) - (b.endedAt ?? 0))[0] ?? null;
+}
+
+/**
+ * @param {State} state
+ * @param {number} tab
+ */
+function askedVisit(state, tab) {
+  if (asksOnLeaving(state)) return tab === state.front.tab ? pendingVisit(state) : null;
+  const page = openPage(state, state.tabs[tab].token);
+  const visit = page?.shown ? state.visits[page.visit] : null;
+  return visit && isAskable(visit) ? visit : null;
+}
+
+/**
+ * @param {State} state
+ * @param {number} tab
+ * @returns {Question | null}
+ */
+export function questionFor(state, tab) {
+  const visit = askedVisit(state, tab);
+  if (!visit || !state.member) return null;
+  const { prompt: kind, wording, study } = state.member.settings;
+  if (kind === "none") return null;
+  return { visit: visit.id, kind, result: visit.title, study: study.title, wording };
+}
+
+/**
+ * @param {Step} step
+ * @param {PromptMessage} message
+ */
+export function hearPrompt(step, message) {
+  const { state } = step;
+  const visit = state.visits[message.visit];
+  if (!visit || !isAskable(visit)) return;
+  if (visit.seenAt === null) {
+    const { since = 0, nearest = null } = message.type === "seen" ? message : {};
+    Object.assign(visit, { seenAt: state.now - since, seenOn: frontToken(state), nearest });
+    emit(step, "prompt", { visit: visit.id, action: "shown", nearest });
+  }
+  if (message.type === "rated") {
+    visit.settled = true;
+    const answer_ms = Math.max(0, Math.round(state.now - (visit.seenAt ?? state.now)));
+    const { id, nearest } = visit;
+    emit(step, "rating", { visit: id, value: message.value, answer_ms, nearest });
+  } else if (message.type === "dismissed" && state.member?.settings.prompt !== "modal") {
+    visit.settled = true;
+    emit(step, "prompt", { visit: visit.id, action: "dismissed" });
+  }
+}
+
+/** @param {State} state */
+const frontToken = (state) => state.tabs[state.front.tab ?? -1]?.token ?? null;
+
+/**
+ * End the visits that have no open page, and let go of those that will not be asked about.
+ * @param {State} state
+ */
+export function sweepVisits(state) {
+  const pages = Object.values(state.pages);
+  const tabs = Object.values(state.tabs);
+  for (const visit of Object.values(state.visits)) {
+    const own = pages.filter((page) => page.visit === visit.id);
+    if (own.some((page) => page.closedAt === null)) continue;
+    // A link of the visit has opened a tab whose page is still on its way.
+    if (tabs.some(({ opener }) => opener && state.pages[opener.token]?.visit === visit.id)) continue;
+    visit.endedAt ??= state.now;
+    const passedBy = visit.seenAt !== null && visit.seenOn !== frontToken(state);
+    if (passedBy && state.member?.settings.prompt === "popup") visit.settled = true;
+    if (state.now - visit.endedAt > STALE_MS && !state.member?.recording) visit.settled = true;
+    // While it has pages, a panel's answer may still be on its way.
+    if (!own.length && !(asksOnLeaving(state) && isAskable(visit))) delete state.visits[visit.id];
+  }
+}

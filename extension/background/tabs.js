@@ -1,0 +1,70 @@
+// The browser's tabs: which is in front, and putting content scripts into the few that need them.
+
+/** @import { State } from "./recorder/state" */
+/** @import { View } from "../messages" */
+
+/** A page that is slow to load must not hold up the inputs behind it for long. */
+const INSPECTION_MS = 3000;
+
+/** @returns {Promise<State["front"]>} */
+export async function lookAtFront() {
+  const window = await chrome.windows.getLastFocused().catch(() => null);
+  const [tab] = window ? await chrome.tabs.query({ active: true, windowId: window.id }) : [];
+  return {
+    tab: tab?.id ?? null,
+    focused: Boolean(window?.focused) && window?.state !== "minimized",
+    audible: Boolean(tab?.audible),
+  };
+}
+
+/** @param {number} [closing] a window that no longer counts */
+export async function hasWindows(closing) {
+  const windows = await chrome.windows.getAll({ windowTypes: ["normal"] });
+  return windows.some(({ id }) => id !== closing);
+}
+
+/**
+ * Running page.js makes the tab ask what it should be doing.
+ * @param {number} tabId
+ * @param {View | null} view
+ */
+export async function refreshTab(tabId, view) {
+  const scripts = [
+    ...(view?.engine ? ["results", "search"] : []),
+    ...(view?.measure ? ["properties", "indicators"] : []),
+    ...(view?.question ? ["room", "card", "prompt"] : []),
+    "page",
+  ];
+  const files = scripts.map((name) => `/content/${name}.js`);
+  // Error pages, browser pages and Firefox's PDF viewer take no scripts, and tabs close.
+  await chrome.scripting
+    .executeScript({ target: { tabId }, files, injectImmediately: true })
+    .catch(() => {});
+}
+
+/**
+ * Whether a page holds a selector, or null if it does not say in time.
+ * @param {number} tabId
+ * @param {string} selector
+ * @returns {Promise<boolean | null>}
+ */
+export function pageHolds(tabId, selector) {
+  const inspection = chrome.scripting.executeScript({
+    target: { tabId },
+    injectImmediately: true,
+    args: [selector],
+    func: async (/** @type {string} */ wanted) => {
+      if (document.readyState === "loading") {
+        await new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+      }
+      return document.querySelector(wanted) !== null;
+    },
+  });
+  return Promise.race([
+    inspection.then(
+      ([frame]) => frame?.result ?? null,
+      () => false,
+    ),
+    new Promise((resolve) => setTimeout(resolve, INSPECTION_MS, null)),
+  ]);
+}

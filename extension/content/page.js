@@ -1,0 +1,94 @@
+// Runs last, and again whenever the background has news: asks what this page should be doing,
+// and starts or stops the other scripts. Only those that the page needs have been injected.
+
+/* global MandorvolIndicators, MandorvolPrompt, MandorvolSearch */
+
+/** @type {{ask: () => Promise<void>, shared: import("../messages").Shared}} */
+var MandorvolPage;
+
+MandorvolPage ??= (() => {
+  /** @typedef {import("../messages").ContentMessage} Message */
+  /** @typedef {import("../messages").Greeting} Greeting */
+
+  /** @type {Map<string, {signature: string, stop: AbortController}>} */
+  const running = new Map();
+  /** @type {import("../messages").Shared} */
+  const shared = { prompt: null, blocked: false, moved: false };
+  let current = "";
+  let asked = 0;
+  let answered = 0;
+
+  /**
+   * Resolves to nothing once the extension has been removed.
+   * @param {Message} message
+   */
+  async function tell(message) {
+    try {
+      return await chrome.runtime.sendMessage(message);
+    } catch {
+      if (!chrome.runtime?.id) follow({ view: null, pointer: null });
+      return undefined;
+    }
+  }
+
+  /**
+   * Keep one job running for as long as what it is given stays the same.
+   * @param {string} name
+   * @param {unknown} given false or null where the job should not run
+   * @param {(signal: AbortSignal) => void} start
+   */
+  function keep(name, given, start) {
+    const signature = JSON.stringify(given);
+    if (running.get(name)?.signature === signature) return;
+    running.get(name)?.stop.abort();
+    running.delete(name);
+    if (!given) return;
+    const stop = new AbortController();
+    running.set(name, { signature, stop });
+    start(stop.signal);
+  }
+
+  /** @param {Greeting} greeting */
+  function follow({ view, pointer }) {
+    const { token = "", engine = null, measure = false, question = null } = view ?? {};
+    if (current && view && token !== current) shared.moved = true;
+    if (token !== current) shared.clear?.();
+    current = token;
+    keep("search", engine && "MandorvolSearch" in globalThis && [token, engine], (signal) => {
+      if (engine) MandorvolSearch.watch(engine, token, tell, signal);
+    });
+    keep("measure", measure && "MandorvolIndicators" in globalThis && token, (signal) =>
+      MandorvolIndicators.measure(token, tell, signal),
+    );
+    keep("prompt", question && "MandorvolPrompt" in globalThis && [token, question], (signal) => {
+      if (question) MandorvolPrompt.show(question, pointer, tell, signal);
+    });
+  }
+
+  async function ask() {
+    const number = ++asked;
+    const greeting = await tell({ type: "hello", url: location.href });
+    if (number < answered) return;
+    answered = number;
+    if (greeting) follow(greeting);
+  }
+
+  // The back/forward cache keeps the page as it is left, so it is left clean.
+  addEventListener("pagehide", ({ isTrusted }) => {
+    if (isTrusted) follow({ view: null, pointer: null });
+  });
+  addEventListener("pageshow", ({ isTrusted, persisted }) => {
+    if (isTrusted && persisted) ask();
+  });
+  /** @type {any} */ (window).navigation?.addEventListener(
+    "currententrychange",
+    (/** @type {Event & {navigationType: string | null}} */ { isTrusted, navigationType: how }) => {
+      if (!isTrusted || !how || !(running.size || asked > answered)) return;
+      tell({ type: "moved", url: location.href, how, activated: navigator.userActivation.isActive });
+    },
+  );
+
+  return { ask, shared };
+})();
+
+void MandorvolPage.ask();

@@ -1,0 +1,109 @@
+// Makes room for the panel or the band, so that it lies beside the page and not over it.
+
+/* exported MandorvolRoom */
+var MandorvolRoom = (() => {
+  /**
+   * @param {HTMLElement} surface
+   * @param {"panel" | "band"} kind
+   * @param {AbortSignal} signal gives the room back
+   */
+  function make(surface, kind, signal) {
+    /** @type {Array<() => void>} */
+    let undo = [];
+    /** @type {Set<Element>} */
+    const shifted = new Set();
+    let size = 0;
+    /** @type {ReturnType<typeof setTimeout> | undefined} */
+    let timer;
+
+    /**
+     * @param {Element} element
+     * @param {Record<string, string>} styles
+     */
+    function restyle(element, styles) {
+      const { style } = /** @type {HTMLElement} */ (element);
+      for (const [name, value] of Object.entries(styles)) {
+        const old = [style.getPropertyValue(name), style.getPropertyPriority(name)];
+        undo.push(() => style.setProperty(name, old[0], old[1]));
+        style.setProperty(name, value, "important");
+      }
+    }
+
+    function giveBack() {
+      for (const action of undo.reverse()) action();
+      undo = [];
+      shifted.clear();
+      size = 0;
+    }
+
+    function shrinkPage() {
+      const root = document.documentElement;
+      if (kind === "panel") {
+        const width = `calc(100% - ${size}px)`;
+        restyle(root, { "margin-left": `${size}px`, width, position: "relative" });
+      } else if (root.scrollHeight > innerHeight + 1 || document.readyState === "loading") {
+        const room = `${size}px`;
+        restyle(root, { height: "auto", "padding-bottom": room, "scroll-padding-bottom": room });
+      } else {
+        restyle(root, { height: `calc(100% - ${size}px)`, "min-height": "0" });
+      }
+    }
+
+    /** Fixed headers, menus and cookie bars take no notice of the page's margin. */
+    function shiftFixed() {
+      const box = surface.getBoundingClientRect();
+      const points = [0.01, 0.1, 0.5, 0.9, 0.99].map((share) =>
+        kind === "panel" ? [box.width / 4, box.height * share] : [box.width * share, box.bottom - 24],
+      );
+      const beneath = new Set(points.flatMap(([x, y]) => document.elementsFromPoint(x, y)));
+      for (const element of beneath) {
+        if (shifted.has(element) || element.parentElement === document.documentElement) continue;
+        const { position, marginLeft, marginBottom } = getComputedStyle(element);
+        if (position !== "fixed") continue;
+        shifted.add(element);
+        const rest = `calc(100% - ${size}px)`;
+        restyle(
+          element,
+          kind === "panel"
+            ? { "margin-left": `calc(${marginLeft} + ${size}px)`, "max-width": rest }
+            : { "margin-bottom": `calc(${marginBottom} + ${size}px)`, "max-height": rest },
+        );
+      }
+    }
+
+    function shiftSoon() {
+      clearTimeout(timer);
+      timer = setTimeout(shiftFixed, 300);
+    }
+
+    function fit() {
+      const wanted = kind === "panel" ? surface.offsetWidth : surface.offsetHeight;
+      if (wanted === size || !wanted) return;
+      giveBack();
+      size = wanted;
+      shrinkPage();
+      shiftSoon();
+    }
+
+    function refit() {
+      if (kind === "band") giveBack();
+      fit();
+      shiftSoon();
+    }
+
+    const resizes = new ResizeObserver(() => requestAnimationFrame(() => signal.aborted || fit()));
+    resizes.observe(surface);
+    addEventListener("load", refit, { signal });
+    addEventListener("scrollend", shiftSoon, { signal });
+    addEventListener("beforeprint", giveBack, { signal });
+    addEventListener("afterprint", fit, { signal });
+    signal.addEventListener("abort", () => {
+      resizes.disconnect();
+      clearTimeout(timer);
+      giveBack();
+    });
+    return fit;
+  }
+
+  return { make };
+})();

@@ -1,0 +1,30 @@
+// Any site can serve a join link, so this page says where the data goes and waits for a click.
+
+import { readJoinLink } from "../background/addresses.js";
+import { ask, attempt, byId, onPress, requestSites } from "./controls.js";
+
+attempt(async () => {
+  const link = readJoinLink(location.hash.slice(1));
+  if (!link) throw new Error("This is not a study's link. Open the one that you were given.");
+  const { collector, ticket } = link;
+  byId("host").textContent = new URL(collector).host;
+
+  const [study, standing] = await Promise.all([ask("study", collector), ask("standing")]);
+  // Without a ticket the person has not been through the consent page yet.
+  if (!ticket) return location.replace(`${collector}/`);
+  byId("title").textContent = study.title;
+  byId("contact").textContent = study.contact;
+  const resumes = study.resume_automatically && !study.shared_computer;
+  byId(resumes ? "resumes" : "stops").hidden = false;
+  if (standing && !standing.settings.study.shared_computer) {
+    byId("other").textContent = standing.settings.study.title;
+    byId("code").textContent = standing.code;
+    byId("replaces").hidden = false;
+  }
+  onPress(byId("join"), async () => {
+    await requestSites();
+    await ask("join", collector, ticket);
+    location.replace(`${collector}/continue`);
+  });
+  byId("offer").hidden = false;
+});

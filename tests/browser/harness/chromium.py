@@ -1,0 +1,147 @@
+"""Chromium with the extension, driven by Playwright."""
+
+import shutil
+
+from playwright.sync_api import Error
+
+from tests.browser.harness.browser import Browser
+from tests.browser.harness.waiting import wait_for
+
+
+def chromium_program():
+    return shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+def chromium_arguments(port, extension=None):
+    """Every host but loopback itself is played by the server at `port`."""
+    return [
+        *(
+            [f"--disable-extensions-except={extension}", f"--load-extension={extension}"]
+            * bool(extension)
+        ),
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--disable-quic",
+        "--no-first-run",
+        "--no-proxy-server",
+        "--ignore-certificate-errors",
+        f"--host-resolver-rules=MAP * 127.0.0.1:{port}, EXCLUDE 127.0.0.1",
+    ]
+
+
+class Chromium(Browser):
+    name = "chromium"
+
+    def __init__(self, playwright, profile, extension, port, *, arguments=(), **options):
+        self.profile = profile
+        self.context = playwright.chromium.launch_persistent_context(
+            profile,
+            executable_path=chromium_program(),
+            args=[*chromium_arguments(port, extension), *arguments],
+            ignore_default_args=["--disable-back-forward-cache", "--hide-scrollbars"],
+            **{"viewport": {"width": 1100, "height": 680}, **options},
+        )
+        self.context.set_default_timeout(40_000)
+        self.page = self.context.pages[0]
+        workers = self.context.service_workers
+        self.worker = workers[0] if workers else self.context.wait_for_event("serviceworker")
+        self.origin = self.worker.url.removesuffix("/background/main.js")
+        self._sessions = {}
+
+    def quit(self):
+        self.context.close()
+
+    def devtools(self, method, **parameters):
+        if self.page not in self._sessions:
+            self._sessions[self.page] = self.context.new_cdp_session(self.page)
+        return self._sessions[self.page].send(method, parameters)
+
+    def go(self, url):
+        self.page.goto(url)
+
+    def reload(self):
+        self.page.reload()
+
+    def run(self, expression):
+        """Not by Playwright, which loses track of a page restored from the back/forward cache."""
+        reply = self.devtools(
+            "Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True
+        )
+        if "exceptionDetails" in reply:
+            raise Error(str(reply["exceptionDetails"]))
+        return reply["result"].get("value")
+
+    def try_run(self, expression):
+        try:
+            return self.run(expression)
+        except Error:  # between two pages
+            return None
+
+    def click_at(self, x, y, button="left"):
+        self.page.mouse.click(x, y, button=button)
+
+    def key(self, name):
+        self.page.keyboard.press(name)
+
+    def in_prompt(self, function):
+        """Call a JavaScript function on the prompt's closed shadow root."""
+        try:
+            expression = "document.querySelector('mandorvol-prompt')"
+            host = self.devtools("Runtime.evaluate", expression=expression)["result"]
+            if "objectId" not in host:
+                return None
+            node = self.devtools("DOM.describeNode", objectId=host["objectId"], pierce=True)["node"]
+            root = self.devtools(
+                "DOM.resolveNode", backendNodeId=node["shadowRoots"][0]["backendNodeId"]
+            )
+            return self.devtools(
+                "Runtime.callFunctionOn",
+                objectId=root["object"]["objectId"],
+                functionDeclaration=f"function () {{ return ({function})(this); }}",
+                returnByValue=True,
+            )["result"].get("value")
+        except Error:  # between two pages
+            return None
+
+    def tabs(self):
+        self.page.context.cookies()  # lets Playwright hear of new tabs
+        return self.context.pages
+
+    def switch(self, tab):
+        self.page = tab
+        tab.bring_to_front()
+
+    def new_tab(self, url):
+        self.switch(self.context.new_page())
+        self.go(url)
+
+    def close_tab(self):
+        self.page.close()
+        self.switch(self.context.pages[0])
+
+    def screenshot(self, path):
+        self.page.screenshot(path=path)
+
+    def open_toolbar(self):
+        """The toolbar's pop-up, in a new tab."""
+        self.new_tab(f"{self.origin}/pages/toolbar.html")
+        self.wait_until("document.querySelectorAll('main > div[hidden]').length === 1")
+
+    def badge(self):
+        return self.worker.evaluate("chrome.action.getBadgeText({})")
+
+    def stop_background(self):
+        """Returns once it is gone: nothing has woken it yet, or it has started anew."""
+        states = []
+        self.devtools("ServiceWorker.enable")
+        self._sessions[self.page].on(
+            "ServiceWorker.workerVersionUpdated",
+            lambda update: states.extend(one["runningStatus"] for one in update["versions"]),
+        )
+        self.devtools("ServiceWorker.stopAllWorkers")
+        wait_for(lambda: self.run("true") and "stopped" in states, "the background to stop")
+
+    def close_unseen(self, host):
+        """Close a tab without bringing it to the front."""
+        wait_for(lambda: [tab for tab in self.tabs() if host in tab.url], host)[0].close()

@@ -1,0 +1,131 @@
+"""Firefox with the extension, driven by Marionette."""
+
+import json
+import os
+import shutil
+import subprocess
+
+from marionette_driver.addons import Addons
+from marionette_driver.errors import MarionetteException
+from marionette_driver.keys import Keys
+from marionette_driver.marionette import Marionette
+
+from tests.browser.harness.browser import Browser
+from tests.browser.harness.collector import free_port, is_listening
+from tests.browser.harness.waiting import wait_for
+
+BUTTONS = {"left": 0, "middle": 1, "right": 2}
+
+
+def firefox_program():
+    return shutil.which("firefox-esr") or shutil.which("firefox")
+
+
+class Firefox(Browser):
+    name = "firefox"
+
+    def __init__(self, profile, extension, port, *, display=None):
+        """`extension` is None for a profile that has it already."""
+        control = free_port()
+        profile.mkdir(exist_ok=True)
+        preferences = {
+            "marionette.port": control,
+            "network.dns.forceResolve": "127.0.0.1",
+            "network.socket.forcePort": f"443={port};80={port}",
+            "network.proxy.type": 0,
+            "network.trr.mode": 5,
+            "extensions.webextOptionalPermissionPrompts": False,
+            "xpinstall.signatures.required": False,
+            "browser.download.dir": str(profile),
+            "browser.download.folderList": 2,
+            "browser.download.alwaysOpenPanel": False,
+            "browser.tabs.warnOnClose": False,
+            "browser.warnOnQuit": False,
+            # Marionette would otherwise make every window believe that it has the focus.
+            "focusmanager.testmode": display is None,
+        }
+        (profile / "user.js").write_text(
+            "".join(f'user_pref("{key}", {json.dumps(to)});\n' for key, to in preferences.items()),
+            encoding="utf-8",
+        )
+        options = ["--marionette", "--no-remote", "--remote-allow-system-access"]
+        self.process = subprocess.Popen(
+            [firefox_program(), *options, "--profile", profile, *["--headless"] * (not display)],
+            env=os.environ | ({"DISPLAY": display} if display else {}),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        wait_for(lambda: is_listening(control), "Firefox to start", 120)
+        self.driver = Marionette("127.0.0.1", port=control)
+        self.driver.start_session({"acceptInsecureCerts": True})
+        if extension:
+            package = shutil.make_archive(str(profile / "extension"), "zip", extension)
+            Addons(self.driver).install(package, temp=False)
+        self._opened = []
+
+    def quit(self):
+        self.driver.client.close()
+        self.driver.session = None
+        self.process.kill()
+        self.process.wait()
+
+    def go(self, url):
+        self.driver.navigate(url)
+
+    def reload(self):
+        self.driver.refresh()
+
+    def run(self, expression):
+        return self.driver.execute_script(f"return {expression}", sandbox=None)
+
+    def try_run(self, expression):
+        try:
+            return self.run(expression)
+        except MarionetteException:  # between two pages
+            return None
+
+    def click_at(self, x, y, button="left"):
+        mouse = self.driver.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
+        mouse.pointer_move(round(x), round(y)).click(button=BUTTONS[button]).perform()
+
+    def key(self, name):
+        self.driver.actions.sequence("key", "keys").send_keys(getattr(Keys, name.upper())).perform()
+
+    def in_prompt(self, function):
+        """Call a JavaScript function on the prompt's closed shadow root."""
+        try:
+            hosts = self.driver.find_elements("css selector", "mandorvol-prompt")
+            if not hosts:
+                return None
+            script = f"return ({function})(arguments[0])"
+            return self.driver.execute_script(script, [hosts[0].shadow_root])
+        except MarionetteException:  # between two pages
+            return None
+
+    def tabs(self):
+        """In the order in which they were first seen."""
+        handles = self.driver.window_handles
+        self._opened = [tab for tab in dict.fromkeys(self._opened + handles) if tab in handles]
+        return self._opened
+
+    def switch(self, tab):
+        self.driver.switch_to_window(tab)
+
+    def new_tab(self, url):
+        self.switch(self.driver.open(type="tab")["handle"])
+        self.go(url)
+
+    def close_tab(self):
+        self.driver.close()
+        self.switch(self.tabs()[0])
+
+    def screenshot(self, path):
+        path.write_bytes(self.driver.screenshot(format="binary", full=False))
+
+    def close_unseen(self, host):
+        """Close a tab without bringing it to the front."""
+        script = """gBrowser.removeTab(gBrowser.tabs.find(
+          (tab) => tab.linkedBrowser.currentURI.spec.includes(arguments[0])))"""
+        with self.driver.using_context("chrome"):
+            self.driver.execute_script(script, [host])
