@@ -1,0 +1,97 @@
+"""How numbers read in a sentence. Results themselves are never rounded."""
+
+import math
+from collections.abc import Callable, Iterable
+
+METHOD_NAMES = {
+    "adjusted_wald": "adjusted Wald",
+    "arcsine": "arcsine",
+    "bonferroni": "Bonferroni",
+    "chi_square": "chi-square",
+    "exact": "exact",
+    "fdr_bh": "Benjamini–Hochberg",
+    "fisher": "Fisher's exact",
+    "holm": "Holm",
+    "jeffreys": "Jeffreys",
+    "laplace": "Laplace",
+    "mid_p": "mid-p",
+    "mle": "maximum likelihood",
+    "n_minus_1": "N − 1 chi-square",
+    "pearson": "Pearson's chi-square",
+    "pooled": "Student's",
+    "wald": "Wald",
+    "welch": "Welch's",
+    "welch_floor": "Welch's",
+    "wilson": "Wilson",
+    "yates": "Yates's chi-square",
+    "z": "z",
+}
+
+
+def number(value: float | None, decimals: int = 2) -> str:
+    """Two decimals, or three significant digits below 1."""
+    if value is None:
+        return "undefined"
+    if math.isinf(value):
+        return "∞" if value > 0 else "-∞"
+    if 0 < abs(value) < 1:
+        decimals = max(decimals, 2 - math.floor(math.log10(abs(value))))
+    text = f"{value:.{min(decimals, 12)}f}".rstrip("0").rstrip(".")
+    return "0" if text == "-0" else text
+
+
+def numbers(values: Iterable[float | None]) -> str:
+    return ", ".join(map(number, values))
+
+
+def _hundredths(rate: float) -> str:
+    """One decimal, and more where that would read as none or all."""
+    for decimals in range(1, 7):
+        if abs(round(100 * rate, decimals)) not in (0, 100):
+            break
+    return f"{round(100 * rate, decimals) + 0.0:.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def percent(rate: float) -> str:
+    return f"{_hundredths(rate)}%"
+
+
+def level(confidence: float) -> str:
+    return f"{100 * confidence:.10g}%"
+
+
+def interval(
+    low: float, high: float, confidence: float, show: Callable[[float], str] = number
+) -> str:
+    return f"{level(confidence)} CI {show(low)} to {show(high)}"
+
+
+def rate_difference(estimate: float, low: float, high: float, confidence: float) -> str:
+    limits = interval(low, high, confidence, _hundredths)
+    return f"{_hundredths(estimate)} percentage points ({limits})"
+
+
+def p_value(p: float, alternative: str = "two-sided") -> str:
+    sides = "" if alternative == "two-sided" else f" (one-sided, {alternative})"
+    if p < 0.001:
+        return f"p < 0.001{sides}"
+    # Rounding must not hide which side of a customary level p is on.
+    for decimals in range(3, 7):
+        if round(p, decimals) not in (0.01, 0.05) or round(p, decimals) == round(p, 7):
+            break
+    return f"p = {p:.{decimals}f}{sides}"
+
+
+def test(symbol: str, statistic: float, p: float, *df: float, sides: str = "two-sided") -> str:
+    """Such as "t(11) = 2.2, p = 0.049"."""
+    degrees = f"({numbers(df)})" if df else ""
+    return f"{symbol}{degrees} = {number(statistic)}, {p_value(p, sides)}"
+
+
+def effect(name: str, size: float | None) -> str:
+    """A clause for an effect size, if it exists."""
+    return "" if size is None else f", {name} = {number(size)}"
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n} {noun}{'' if n == 1 else 's'}"

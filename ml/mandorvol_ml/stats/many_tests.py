@@ -1,0 +1,107 @@
+"""Which of many tests can be believed?"""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from mandorvol_ml.errors import InputError
+
+from . import _wording as say
+from ._kinds import Counts
+from ._samples import Floats, column, require
+from ._scalars import option, probability, whole
+from .discovery import chance_of_at_least
+from .results import Result
+
+AdjustmentMethod = Literal["holm", "bonferroni", "fdr_bh"]
+
+
+@dataclass(frozen=True)
+class AdjustedP(Result):
+    p: list[float | None]
+    reject: list[bool]
+    method: str
+    alpha: float
+
+    def __str__(self) -> str:
+        known = [say.p_value(p) for p in self.p if p is not None]
+        shown = ", ".join("missing" if p is None else say.p_value(p) for p in self.p)
+        return (
+            f"After {say.METHOD_NAMES[self.method]} adjustment, {sum(self.reject)} of "
+            f"{say.count(len(known), 'test')} reached α = {self.alpha:g} ({shown})."
+        )
+
+
+def _adjusted(p: Floats, method: AdjustmentMethod) -> Floats:
+    n = len(p)
+    if method == "bonferroni":
+        return np.minimum(p * n, 1)
+    adjusted = np.empty(n)
+    if method == "holm":
+        order = p.argsort()
+        adjusted[order] = np.maximum.accumulate(p[order] * np.arange(n, 0, -1))
+    else:
+        order = p.argsort()[::-1]
+        adjusted[order] = np.minimum.accumulate(p[order] * (n / np.arange(n, 0, -1)))
+    return np.minimum(adjusted, 1, out=adjusted)
+
+
+def adjust_p(values: Counts, method: AdjustmentMethod = "holm", alpha: float = 0.05) -> AdjustedP:
+    """Adjust p-values for the number of tests.
+
+    The lists keep the order given. A missing p-value stays missing and is not counted.
+
+    Args:
+        values: The p-values.
+        method: holm and bonferroni limit the chance of any false alarm, and holm finds more;
+            fdr_bh limits the share of findings that are false.
+    """
+    given, alpha = column(values, "values"), probability(alpha, "alpha")
+    option(method, "method", AdjustmentMethod)
+    known = given == given
+    p = given if known.all() else given[known]
+    require(len(p), 1, "values")
+    if p.min() < 0 or p.max() > 1:
+        raise InputError("values must be p-values, from 0 to 1")
+    adjusted = _adjusted(p, method)
+    reject = adjusted <= alpha * (1 + 1e-12)
+    if len(p) < len(given):
+        filled, rejected = np.full(len(given), None), known.copy()
+        filled[known], rejected[known] = adjusted, reject
+        adjusted, reject = filled, rejected
+    return AdjustedP(adjusted.tolist(), reject.tolist(), method, alpha)
+
+
+@dataclass(frozen=True)
+class AlphaInflation(Result):
+    likelihood: float
+    critical_count: int
+    bonferroni_alpha: float
+    n: int
+    at_least: int
+
+    def __str__(self) -> str:
+        return (
+            f"In {say.count(self.n, 'test')} with no true effect, the chance of at least "
+            f"{say.count(self.at_least, 'false alarm')} is {say.percent(self.likelihood)}; "
+            f"{self.critical_count} or more would be surprising, and Bonferroni's α is "
+            f"{say.number(self.bonferroni_alpha)}."
+        )
+
+
+def alpha_inflation(n: int, alpha: float = 0.05, at_least: int = 1) -> AlphaInflation:
+    """Say how many false alarms to expect among tests with no true effect.
+
+    `critical_count` is the smallest number of them whose chance is 10% or less.
+
+    Args:
+        n: The number of tests.
+        at_least: The number of false alarms whose chance is wanted.
+    """
+    n, alpha, at_least = whole(n, "n", 1), probability(alpha, "alpha"), whole(at_least, "at_least")
+    critical = bisect_left(
+        range(n + 1), True, key=lambda count: chance_of_at_least(count, n, alpha) <= 0.1 + 1e-12
+    )
+    return AlphaInflation(chance_of_at_least(at_least, n, alpha), critical, alpha / n, n, at_least)

@@ -1,0 +1,134 @@
+"""In what order are conditions shown?"""
+
+# Enrolment calls these, so they import neither NumPy nor SciPy.
+
+import math
+import random
+from collections import Counter
+from dataclasses import dataclass
+from itertools import product
+from numbers import Integral
+from typing import Any
+
+from mandorvol_ml.errors import InputError
+
+from . import _wording as say
+from ._kinds import LabelLists, Labels
+from ._scalars import listed, whole
+from .results import Result
+
+MOST_CONDITIONS = 1000
+MOST_TRIALS = 2_000_000
+
+
+def _labels(conditions: Labels, name: str) -> list[Any]:
+    labels = listed(conditions, name)
+    if not labels:
+        raise InputError(f"{name} is empty")
+    whole(len(labels), f"the length of {name}", 1, MOST_CONDITIONS)
+    for place, label in enumerate(labels):
+        if label in labels[:place]:
+            raise InputError(f"{name} lists {label!r} twice")
+    return labels
+
+
+def _numbered(orders: list[str]) -> str:
+    return "".join(f"\n{place}. {order}" for place, order in enumerate(orders, 1))
+
+
+@dataclass(frozen=True)
+class LatinSquare(Result):
+    orders: list[list[Any]]
+
+    def __str__(self) -> str:
+        orders = [", ".join(map(str, order)) for order in self.orders]
+        return f"Participants take {say.count(len(orders), 'order')} in turn:{_numbered(orders)}"
+
+
+def _balanced_rows(k: int) -> list[list[int]]:
+    """A Williams design, relabelled so that its first row is 0, 1, 2 and so on."""
+    zigzag = [(step + 1) // 2 if step % 2 else -(step // 2) % k for step in range(k)]
+    place_of = {entry: place for place, entry in enumerate(zigzag)}
+    rows = sorted([place_of[(entry + shift) % k] for entry in zigzag] for shift in range(k))
+    return rows + sorted(row[::-1] for row in rows) if k % 2 and k > 1 else rows
+
+
+def latin_square(conditions: Labels, balanced: bool = True) -> LatinSquare:
+    """Order conditions so that each comes equally often in each position.
+
+    Args:
+        balanced: Each condition also follows every other equally often. An odd number of
+            conditions then needs twice as many orders.
+    """
+    labels = _labels(conditions, "conditions")
+    if not balanced:
+        return LatinSquare([labels[shift:] + labels[:shift] for shift in range(len(labels))])
+    return LatinSquare([[labels[place] for place in row] for row in _balanced_rows(len(labels))])
+
+
+@dataclass(frozen=True)
+class Counterbalance(Result):
+    orders: list[list[list[Any]]]
+    n: int
+    trials: int
+
+    def __str__(self) -> str:
+        orders = [", ".join("/".join(map(str, cell)) for cell in order) for order in self.orders]
+        return (
+            f"Recruit in multiples of {self.n}; each participant takes one order of "
+            f"{say.count(self.trials, 'trial')}:{_numbered(orders)}"
+        )
+
+
+def counterbalance(factors: LabelLists, repetitions: int = 1) -> Counterbalance:
+    """Order the combinations of several factors, by crossing their balanced Latin squares.
+
+    Args:
+        factors: The levels of each factor, starting with the one that changes least often.
+        repetitions: How many times in a row each combination is shown.
+    """
+    squares = [
+        latin_square(_labels(levels, f"factor {place} of factors")).orders
+        for place, levels in enumerate(listed(factors, "factors"), 1)
+    ]
+    if not squares:
+        raise InputError("factors is empty")
+    repetitions = whole(repetitions, "repetitions", 1)
+    n = math.prod(map(len, squares))
+    trials = repetitions * math.prod(len(square[0]) for square in squares)
+    if n * trials > MOST_TRIALS:
+        raise InputError(f"factors and repetitions give more than {MOST_TRIALS:,} trials in all")
+    orders = [
+        [list(cell) for cell in product(*rows) for _ in range(repetitions)]
+        for rows in product(*squares)
+    ]
+    return Counterbalance(orders, n, trials)
+
+
+@dataclass(frozen=True)
+class Assignments(Result):
+    assignments: list[Any]
+    counts: list[int]
+
+    def __str__(self) -> str:
+        return (
+            f"Randomising in blocks of {len(self.counts)} gave groups of "
+            f"{say.numbers(self.counts)}:{_numbered(list(map(str, self.assignments)))}"
+        )
+
+
+def block_randomize(conditions: Labels, n: int, seed: int | None = None) -> Assignments:
+    """Assign people to conditions in shuffled blocks that hold each condition once.
+
+    Args:
+        seed: The same seed gives the same list, and a larger n only extends it.
+    """
+    labels, n = _labels(conditions, "conditions"), whole(n, "n", 1, MOST_TRIALS)
+    generator = random.Random(int(seed) if isinstance(seed, Integral) else seed)
+    places: list[int] = []
+    while len(places) < n:
+        places += generator.sample(range(len(labels)), len(labels))
+    counts = Counter(places[:n])
+    return Assignments(
+        [labels[place] for place in places[:n]], [counts[place] for place in range(len(labels))]
+    )
