@@ -10,11 +10,21 @@ from werkzeug.exceptions import HTTPException
 
 from mandorvol.context import current_study
 
+
+def policy(**changes: str) -> str:
+    """The content security policy, with changes such as `script_src="'none'"`."""
+    nothing, own = "'none'", "'self'"
+    directives = {
+        **dict.fromkeys(("default_src", "base_uri", "frame_ancestors"), nothing),
+        **dict.fromkeys(("script_src", "style_src", "connect_src", "form_action"), own),
+        "img_src": f"{own} data:",
+        **changes,
+    }
+    return "; ".join(f"{name.replace('_', '-')} {value}" for name, value in directives.items())
+
+
 HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-    ),
+    "Content-Security-Policy": policy(),
     # Addresses may hold a recruitment id or a ticket, which no other site may learn.
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",

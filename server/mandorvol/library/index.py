@@ -1,0 +1,97 @@
+"""Full-text search: SQLite's FTS5, in memory, ranked by BM25."""
+
+import re
+import sqlite3
+import threading
+import unicodedata
+from collections.abc import Sequence
+
+from markupsafe import Markup, escape
+
+from mandorvol.library.documents import Document
+
+MOST_TERMS = 32
+SNIPPET_WORDS = 28
+STOP_WORD = re.compile(
+    "a|an|and|are|as|at|be|by|can|do|does|for|from|how|i|in|is|it|its|me|my|of|on|or|that|the|"
+    "this|to|was|what|which|with|you|your"
+)
+# These scripts put no spaces between words, so their characters are indexed one by one.
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+GAP = "\u200b"
+MATCH_START, MATCH_END = "\x02", "\x03"
+
+
+class Index:
+    """Documents are known by their place in the list that was given."""
+
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._lock = threading.Lock()
+        self._database = sqlite3.connect(":memory:", check_same_thread=False)
+        with self._database as database:
+            database.execute(
+                "CREATE VIRTUAL TABLE pages USING fts5"
+                "(title, description, text, tokenize='porter unicode61 remove_diacritics 2')"
+            )
+            database.executemany(
+                "INSERT INTO pages(rowid, title, description, text) VALUES (?, ?, ?, ?)",
+                (
+                    (number, *map(_with_gaps, (each.title, each.description, each.text)))
+                    for number, each in enumerate(documents)
+                ),
+            )
+
+    def search(self, query: str) -> list[int]:
+        """Every document that has any word of the query, best first."""
+        if not (expression := _expression(query)):
+            return []
+        with self._lock:
+            rows = self._database.execute(
+                "SELECT rowid FROM pages(?) ORDER BY bm25(pages, 5.0, 2.0, 1.0), rowid",
+                (expression,),
+            )
+            return [number for (number,) in rows]
+
+    def snippet(self, query: str, number: int) -> Markup | None:
+        """The passage that best fits the query, its words in bold; None if only a title fits."""
+        with self._lock:
+            row = self._database.execute(
+                "SELECT snippet(pages, 2, ?, ?, '…', ?) FROM pages(?) WHERE rowid = ?",
+                (MATCH_START, MATCH_END, SNIPPET_WORDS, _expression(query), number),
+            ).fetchone()
+        if not row or MATCH_START not in row[0]:
+            return None
+        text = str(escape(row[0].replace(GAP, "")))
+        return Markup(text.replace(MATCH_START, "<b>").replace(MATCH_END, "</b>"))
+
+
+def _expression(query: str) -> str:
+    """Each term is quoted, so nothing that a person types is FTS5 syntax.
+
+    Phrases in quotation marks are required; the other words then only rank.
+    """
+    query = re.sub("[“”„«»]", '"', unicodedata.normalize("NFC", query.replace("\0", " ")))
+    phrases = [text for text in re.findall(r'"([^"]*)"', query) if re.search(r"[^\W_]", text)]
+    loose = re.sub(r'"[^"]*"', " ", query).lower()
+    pieces = re.findall(rf"[{UNSPACED}]+|[^\s!-&(-\-/:-@\[-`{{-~{UNSPACED}]+", loose)
+    words = [word for piece in pieces for word in _pairs(piece.strip(".'"))]
+    words = [word for word in words if not STOP_WORD.fullmatch(word)] or words
+    required = [_quoted(phrase) for phrase in dict.fromkeys(phrases)][:MOST_TERMS]
+    wanted = [_quoted(word) for word in dict.fromkeys(words) if word][:MOST_TERMS]
+    if required and wanted:
+        return " AND ".join([*required, f"({' OR '.join([*wanted, required[0]])})"])
+    return " AND ".join(required) or " OR ".join(wanted)
+
+
+def _pairs(word: str) -> list[str]:
+    if len(word) > 2 and re.match(f"[{UNSPACED}]", word):
+        return [word[start : start + 2] for start in range(len(word) - 1)]
+    return [word]
+
+
+def _quoted(term: str) -> str:
+    return f'"{_with_gaps(term)}"'
+
+
+def _with_gaps(text: str) -> str:
+    return text if text.isascii() else re.sub(f"[{UNSPACED}]", rf"{GAP}\g<0>{GAP}", text)

@@ -1,0 +1,102 @@
+"""Reads a person's id from their link, and sends them back as their platform expects."""
+
+import base64
+import hmac
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
+
+from mandorvol.store import Store
+from mandorvol.study import Recruitment, Study
+
+Outcome = Literal["completed", "refused", "left", "unsupported"]
+
+PROLIFIC_RETURN = "https://app.prolific.com/submissions/complete"
+MTURK_SITES = ("https://www.mturk.com", "https://workersandbox.mturk.com")
+MTURK_PREVIEW = "ASSIGNMENT_ID_NOT_AVAILABLE"
+# A link that was copied by hand still holds the platform's placeholder, such as %SURVEY_CODE%.
+USABLE_ID = re.compile(r"[^\x00-\x1f%{}$<>\[\]]{1,200}")
+
+
+@dataclass(frozen=True)
+class Platform:
+    """What a platform calls things."""
+
+    name: str
+    parameter: str
+    id_label: str  # empty where people do not know their own id
+
+
+PLATFORMS = {
+    "none": Platform("", "", ""),
+    "prolific": Platform("Prolific", "PROLIFIC_PID", "Prolific ID"),
+    "mturk": Platform("Mechanical Turk", "workerId", "Worker ID"),
+    "sona": Platform("Sona", "id", ""),
+    "campus": Platform("", "id", "student or staff ID"),
+}
+
+
+@dataclass(frozen=True)
+class WayBack:
+    """The code and link, either of which may be empty, with which a person ends the study."""
+
+    code: str
+    link: str
+
+
+def id_parameter(recruitment: Recruitment) -> str:
+    """Empty if people take part without an id."""
+    return recruitment.parameter or PLATFORMS[recruitment.platform].parameter
+
+
+def id_in_link(recruitment: Recruitment, query: Mapping[str, str]) -> str | None:
+    wanted = id_parameter(recruitment).lower()
+    given = [text for name, text in query.items() if wanted and name.lower() == wanted]
+    return tidy_id(recruitment, given[0]) if given else None
+
+
+def tidy_id(recruitment: Recruitment, text: str) -> str | None:
+    """None if the text cannot be anybody's id."""
+    text = text.strip()
+    if recruitment.platform == "prolific":
+        text = text.removesuffix("@email.prolific.com")
+    return text if USABLE_ID.fullmatch(text) else None
+
+
+def completion_code(study: Study, store: Store, participant: str) -> str:
+    """The study's common code, or else one that only this person can hand in."""
+    key = store.settings.secret("completion_key").encode()
+    own = base64.b32encode(hmac.digest(key, participant.encode(), "sha256")).decode()
+    return study.recruitment.completed or f"C{own[:7]}"
+
+
+def way_back(
+    recruitment: Recruitment, outcome: Outcome, key: str | None = None, code: str = ""
+) -> WayBack:
+    """`code` is a completer's; the other outcomes have only the study's common codes."""
+    code = code or getattr(recruitment, outcome)
+    if recruitment.platform == "prolific":
+        template = recruitment.return_url or PROLIFIC_RETURN
+        link = _with_parameter(template, "cc", code) if code else ""
+    elif outcome != "completed" or not recruitment.return_url:
+        link = ""  # Sona grants credit to whoever opens its link
+    elif recruitment.platform == "sona":
+        link = _with_parameter(recruitment.return_url, "survey_code", key) if key else ""
+    else:
+        link = recruitment.return_url.replace("{id}", quote(key or "", safe=""))
+        link = link.replace("{code}", quote(code, safe=""))
+    return WayBack(code, link)
+
+
+def mturk_submit_url(query: Mapping[str, str]) -> str:
+    """Where a HIT's form posts. The link names the site, so only Amazon's own are believed."""
+    site = query.get("turkSubmitTo", "").rstrip("/")
+    return f"{site if site in MTURK_SITES else MTURK_SITES[0]}/mturk/externalSubmit"
+
+
+def _with_parameter(url: str, name: str, value: str) -> str:
+    parts = urlsplit(url)
+    query = dict(parse_qsl(parts.query)) | {name: value}
+    return parts._replace(query=urlencode(query)).geturl()
