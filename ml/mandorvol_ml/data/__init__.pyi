@@ -13,8 +13,11 @@ from .columns import Column as Column
 from .columns import columns_of as columns_of
 from .dataset import Dataset as Dataset
 from .dataset import read_dataset as read_dataset
+from .export_folder import EXPORT_VERSION as EXPORT_VERSION
+from .export_folder import MANIFEST as MANIFEST
 from .export_folder import is_export as is_export
 from .export_folder import read_export as read_export
+from .export_folder import read_manifest as read_manifest
 from .features import features_for as features_for
 from .formulas import guard_formula as guard_formula
 from .formulas import unguard_formula as unguard_formula

@@ -33,7 +33,7 @@ from .roles import (
 from .study_tables import StudyTables
 from .times import to_times
 
-_MOST_CLASSES = 100
+_MOST_CLASSES = _MOST_PARTS = 100
 _MOST_NUMBERED_CLASSES = 30
 
 
@@ -50,6 +50,7 @@ class Dataset:
     dwell: str | None = None
     time: str | None = None
     row_weights: np.ndarray | None = None
+    declared: bool = False  # read from ARFF
     study: StudyTables | None = None
     notes: tuple[str, ...] = ()
 
@@ -87,6 +88,16 @@ class Dataset:
         kept = np.asarray(mask, bool)
         weights = None if self.row_weights is None else self.row_weights[kept]
         return replace(self, table=self.table[kept].reset_index(drop=True), row_weights=weights)
+
+    def split(self, column: str) -> dict[str, Self]:
+        """The rows of each value of a column, such as `condition`."""
+        labels = as_labels(self.table[find_column(column, self.table)])
+        present = labels.cat.remove_unused_categories().cat.categories
+        if len(present) > _MOST_PARTS:
+            raise InputError(
+                f"{shown(column)} has {len(present):,} values; the limit is {_MOST_PARTS}."
+            )
+        return {label: self.subset(labels == label) for label in present}
 
     def with_features(self, names: Iterable[str]) -> Self:
         """The same rows, with only these of the features."""
@@ -184,6 +195,7 @@ def read_dataset(
         dwell=_dwell(frame, dwell),
         time=time,
         row_weights=loaded.weights,
+        declared=loaded.declared,
         study=study,
         notes=tuple(notes),
     )

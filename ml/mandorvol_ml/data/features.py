@@ -13,7 +13,7 @@ def is_number(column: pd.Series) -> bool:
 
 
 def as_labels(column: pd.Series) -> pd.Series:
-    """A Categorical of text. Numbers are in rising order, other labels as first seen."""
+    """A Categorical of text. Labels that have no declared order are sorted."""
     if pd.api.types.is_bool_dtype(column.dtype) and not isinstance(
         column.dtype, pd.CategoricalDtype
     ):
@@ -23,7 +23,8 @@ def as_labels(column: pd.Series) -> pd.Series:
             return column
         codes, values = column.cat.codes.to_numpy(), column.cat.categories.tolist()
     else:
-        codes, distinct = pd.factorize(column, sort=is_number(column))
+        plain = column.map(str, na_action="ignore") if column.dtype == object else column
+        codes, distinct = pd.factorize(plain, sort=True)
         values = distinct.tolist()
     texts = [str(x).removesuffix(".0") if isinstance(x, float) else str(x) for x in values]
     merged, labels = pd.factorize(pd.Index(texts, dtype="str"))

@@ -16,7 +16,7 @@ def label_key(label: str) -> str:
 
 
 def unify_spellings(labels: pd.Categorical, name: str, notes: list[str]) -> pd.Categorical:
-    """Give each label its commonest spelling, in order of first appearance."""
+    """Give each label its commonest spelling. They are sorted: row order decides nothing."""
     spellings = labels.categories.tolist()
     merged, _ = pd.factorize(np.array([label_key(text) for text in spellings], object))
     counts = np.bincount(labels.codes + 1, minlength=len(spellings) + 1)[1:]
@@ -29,7 +29,8 @@ def unify_spellings(labels: pd.Categorical, name: str, notes: list[str]) -> pd.C
     if changed:
         notes.append(f"In {name}, {', '.join(changed[:3])}{', and so on' * (len(changed) > 3)}.")
     categories = pd.Index([chosen[index] for index in range(len(chosen))], dtype="str")
-    return pd.Categorical.from_codes(np.append(merged, -1)[labels.codes], categories)
+    unified = pd.Categorical.from_codes(np.append(merged, -1)[labels.codes], categories)
+    return unified.reorder_categories(categories.sort_values())
 
 
 def respell(column: pd.Series, labels: tuple[str, ...]) -> pd.Series:

@@ -129,10 +129,8 @@ class _Typer:
         point, comma = self.readable[cells.name].values()
         texts = cells.texts
         blank = matches(texts, _MISSING_NUMBER)
-        if (
-            (blank.any() and blank.all())
-            or (matches(texts, _CODE).any()
-            and (lenient or matches(texts, r"^\d+$").all()))
+        if (blank.any() and blank.all()) or (
+            matches(texts, _CODE).any() and (lenient or matches(texts, r"^\d+$").all())
         ):
             return None
         if (point | blank).all() or (comma | blank).all():

@@ -103,6 +103,25 @@ def load_dataset(data: DataSource, *, quiet: bool = False, **overrides: Any) -> 
     return dataset
 
 
+def fold_options(runs: int = 10, folds: int = 10) -> Callable[[Command], Command]:
+    """Add `by`, `runs` and `folds`, with these defaults."""
+    by = click.option(
+        "--folds-by",
+        "by",
+        type=click.Choice(["participant", "row", "time"]),
+        help="Hold out people, rows as Weka does, or later stretches of time.  "
+        "[default: participant, where the data names people]",
+    )
+    run_count, fold_count = (
+        click.option(name, type=click.IntRange(1, 1000), default=n, show_default=True, help=text)
+        for name, n, text in (
+            ("--runs", runs, "How often the folds are dealt anew."),
+            ("--folds", folds, "Folds in each run."),
+        )
+    )
+    return lambda command: by(run_count(fold_count(command)))
+
+
 def parallel_options(command: Command) -> Command:
     """Add `jobs` and `cluster`, for `workers`."""
     jobs = click.option(

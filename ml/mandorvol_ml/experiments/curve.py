@@ -1,0 +1,118 @@
+"""Would more data help? Accuracy on the same held-out rows as the training set grows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..data.dataset import Dataset
+from ..errors import InputError
+from ..learners.base import Learner
+from ..learners.table import Table
+from .comparison import Difference, difference, difference_data, folds_data
+from .encoding import as_learner, split_dataset
+from .folds import Folds
+from .held_out import gather, score_model
+from .jobs import Progress, run_jobs
+from .metrics import CrossValidation, FoldScore
+
+SHARES = (1 / 16, 1 / 8, 1 / 4, 1 / 2, 3 / 4, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class CurvePoint:
+    share: float  # of the training people, or of the rows where no people are held out
+    rows: float  # trained on, as a mean over the folds
+    people: float | None
+    result: CrossValidation
+    difference: Difference | None  # from training on all
+
+
+@dataclass(frozen=True, eq=False)
+class LearningCurve:
+    points: tuple[CurvePoint, ...]
+    last_doubling: Difference | None  # what all the training data gains over half of it
+
+    @property
+    def folds(self) -> Folds:
+        return self.points[0].result.folds
+
+    @property
+    def words(self) -> str:
+        gained = self.last_doubling
+        if gained is None:
+            return "There are too few folds to tell whether more data would help."
+        change = (
+            f"Going from half the data to all of it changed accuracy by {gained.estimate:+.1f} "
+            f"points (95% interval {gained.low:+.1f} to {gained.high:+.1f})."
+        )
+        if gained.verdict == "better":
+            return f"{change} It was still rising, so more data would probably help."
+        if gained.high < 2:
+            return f"{change} It has levelled off, so more of the same data would add little."
+        return f"{change} That cannot tell whether more data would help."
+
+    def to_data(self) -> dict[str, Any]:
+        points = [
+            {
+                "share": point.share,
+                "rows": point.rows,
+                "people": point.people,
+                "accuracy": point.result.accuracy,
+                "sd": point.result.sd,
+                "difference": difference_data(point.difference),
+            }
+            for point in self.points
+        ]
+        doubling = difference_data(self.last_doubling)
+        return folds_data(self.folds) | {"points": points, "last_doubling": doubling}
+
+
+def learning_curve(
+    dataset: Dataset,
+    learner: str | Learner = "Tree",
+    shares: Sequence[float] = SHARES,
+    *,
+    by: str | None = None,
+    runs: int = 3,
+    folds: int = 10,
+    n_jobs: int = 1,
+    progress: Progress | None = None,
+) -> LearningCurve:
+    """Train on growing shares of each fold's people. A half and the whole are always included."""
+    if not all(0 < share <= 1 for share in shares):
+        raise InputError("The shares of a learning curve must be above 0, and at most 1.")
+    learner, shares = as_learner(learner), sorted({*shares, 0.5, 1.0})
+    table, splits = split_dataset(dataset, by, runs, folds)
+    job = partial(_grow_training_set, learner, shares, table, splits)
+    by_share = list(zip(*run_jobs(job, range(len(splits)), n_jobs, progress), strict=True))
+    results = [gather(learner.spec, table, splits, [fit[0] for fit in fits]) for fits in by_share]
+    whole, points = results[-1], []
+    for share, fits, result in zip(shares, by_share, results, strict=True):
+        rows, people = np.mean([fit[1:] for fit in fits], axis=0).tolist()
+        found = None if result is whole else difference(result.scores, whole.scores, splits)
+        points.append(
+            CurvePoint(share, rows, None if table.groups is None else people, result, found)
+        )
+    half = results[shares.index(0.5)]
+    return LearningCurve(tuple(points), difference(whole.scores, half.scores, splits))
+
+
+def _grow_training_set(
+    learner: Learner, shares: list[float], table: Table, folds: Folds, split: int
+) -> list[tuple[FoldScore, int, int]]:
+    """For each share: the score, and the rows and people trained on."""
+    training = table.rated(folds.training(split, learner.depends_on_row_order()))
+    owners = training if table.groups is None else table.groups[training]
+    people, person = np.unique(owners, return_inverse=True)
+    turn = np.random.default_rng(split).permutation(len(people))[person]
+    fits = []
+    for share in shares:
+        count = math.ceil(share * len(people))
+        rows = training[turn < count]
+        model = learner.train(table, rows)
+        fits.append((score_model(model, table, folds.test(split)), len(rows), count))
+    return fits

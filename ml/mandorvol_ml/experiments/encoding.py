@@ -1,0 +1,49 @@
+"""From a data set to the encoded table and folds that every experiment starts with."""
+
+from dataclasses import replace
+
+from ..data.dataset import Dataset
+from ..data.features import features_for
+from ..errors import InputError
+from ..learners.base import Learner
+from ..learners.specs import parse_learner
+from ..learners.table import Rows, Table, encode
+from .folds import Folds, make_folds
+
+THESIS_LEARNER = "J48 -C 0.1"
+
+
+def encode_dataset(dataset: Dataset) -> Table:
+    """The rated rows. An ARFF file keeps its others: Weka's thresholds and folds count them."""
+    if not dataset.rated.any():
+        raise InputError(f"There is nothing to learn from: no row has a value in {dataset.target}.")
+    if not dataset.features:
+        raise InputError(
+            "There is nothing to learn from: no column is a feature. Make one so with --feature."
+        )
+    if not dataset.declared:
+        return encode(dataset.X, dataset.y, dataset.groups, dataset.weights)
+    rows = dataset.table
+    people = None if dataset.group is None else rows[dataset.group].factorize()[0]
+    X = features_for(rows, dataset.features)
+    return encode(X, rows[dataset.target], people, dataset.row_weights)
+
+
+def split_dataset(dataset: Dataset, by: str | None, runs: int, folds: int) -> tuple[Table, Folds]:
+    table, times = encode_dataset(dataset), None
+    if by == "time":
+        if dataset.time is None:
+            raise InputError("Folds by time need a column of dates. Name one with --time.")
+        times = dataset.table[dataset.time] if dataset.declared else dataset.times
+    splits = make_folds(table, by=by, runs=runs, folds=folds, times=times)
+    # The thesis's protocol knows nothing of people, inside a learner or a choice either.
+    return replace(table, groups=None) if splits.by == "row" else table, splits
+
+
+def take_rows(table: Table, rows: Rows) -> Table:
+    groups = None if table.groups is None else table.groups[rows]
+    return Table(table.schema, table.values[rows], table.classes[rows], table.weights[rows], groups)
+
+
+def as_learner(learner: str | Learner) -> Learner:
+    return parse_learner(learner) if isinstance(learner, str) else learner

@@ -1,0 +1,219 @@
+"""The results of `evaluate` and `experiment`, as text for people."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from rich.cells import cell_len
+
+if TYPE_CHECKING:
+    from mandorvol_ml.data import Dataset
+    from mandorvol_ml.experiments import (
+        AttributeSelection,
+        ConfidenceSweep,
+        CrossValidation,
+        DayByDay,
+        Difference,
+        Folds,
+        Importance,
+        LearnerComparison,
+        LearningCurve,
+    )
+
+_TEST = "corrected resampled t-test"
+_DIFFERENCE = ["Difference", "95% interval", "p", ""]
+_MOST_CLASSES_SHOWN = 30
+
+
+def dataset_data(dataset: Dataset) -> dict[str, Any]:
+    return {"rows": int(dataset.rated.sum()), "features": dataset.features, "roles": dataset.roles}
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    """Numbers align right; the first column, and any without a heading, left."""
+    widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
+
+    def pad(place: int, cell: str) -> str:
+        space = " " * (widths[place] - cell_len(cell))
+        return space + cell if place and header[place] else cell + space
+
+    lines = ("  ".join(pad(*each) for each in enumerate(row)).rstrip() for row in (header, *rows))
+    return "\n".join(lines)
+
+
+def _number(value: float | None, form: str = ".2f") -> str:
+    return "-" if value is None else format(value, form)
+
+
+def _difference(found: Difference | None) -> list[str]:
+    if found is None:
+        return [""] * len(_DIFFERENCE)
+    p = "<0.001" if found.p < 0.001 else f"{found.p:.3f}"
+    return [f"{found.estimate:+.2f}", f"{found.low:+.2f} to {found.high:+.2f}", p, found.verdict]
+
+
+def _prose(*sentences: str) -> str:
+    return textwrap.fill(" ".join(filter(None, sentences)), 100)
+
+
+def _protocol(folds: Folds, dataset: Dataset) -> str:
+    counted = f"{folds.runs} {'run' if folds.runs == 1 else 'runs'} of {folds.folds} folds"
+    mixed = " A person's rows fall on both sides, which can flatter accuracy." * bool(dataset.group)
+    said = {
+        "participant": f"{counted}, with people held out.",
+        "row": f"{counted} by row, as in Weka.{mixed}",
+        "time": f"Stretches of time, each tested on a model of all before it: {folds.folds}.",
+        "test": f"Trained on all the data, and tested on {folds.test_rows.sum():,} other rows.",
+    }
+    return _prose(said[folds.by], *folds.notes)
+
+
+def comparison_text(found: LearnerComparison, dataset: Dataset) -> str:
+    header = ["Learner", "Accuracy %", "SD", "Kappa", "AUC", "Leaves", "Size"]
+    rows = [
+        [
+            result.learner,
+            *map(_number, (result.accuracy, result.sd)),
+            *(_number(value, ".3f") for value in (result.kappa, result.auc)),
+            *(_number(value, ",.1f") for value in (result.leaves, result.size)),
+        ]
+        for result in found.results
+    ]
+    guess = (
+        f"Always guessing the commonest class is right {found.baseline.accuracy:.2f}% of the time."
+    )
+    parts = [_protocol(found.folds, dataset), _table(header, rows), guess]
+    compared = [
+        [result.learner, *_difference(each)]
+        for result, each in zip(found.results, found.differences, strict=True)
+        if each
+    ]
+    if compared:
+        title = f"Accuracy against {found.results[0].learner}, in points ({_TEST}):"
+        parts.append(f"{title}\n{_table(['Learner', *_DIFFERENCE], compared)}")
+    elif len(rows) > 1:
+        parts.append("One score for each learner is too few to test their differences.")
+    return "\n\n".join(parts)
+
+
+def details_text(result: CrossValidation) -> str:
+    """Precision, recall and, if it fits a page, the confusion matrix."""
+    columns = result.classes if len(result.classes) <= _MOST_CLASSES_SHOWN else ()
+    form = ",.1f" if (result.confusion % 1).any() else ",.0f"
+    rows = [
+        [
+            label,
+            *(format(count, form) for count in counts[: len(columns)]),
+            *(_number(shares[label], ".3f") for shares in (result.precision, result.recall)),
+        ]
+        for label, counts in zip(result.classes, result.confusion, strict=True)
+    ]
+    per_run = ", as a mean of the runs" * (result.folds.runs > 1)
+    title = f"{result.learner}: rows by true class (down) and predicted class (across){per_run}"
+    unclassified = f"\nUnclassified rows: {result.unclassified:,.1f}" * (result.unclassified > 0)
+    return f"{title}\n{_table(['', *columns, 'Precision', 'Recall'], rows)}{unclassified}"
+
+
+def sweep_text(found: ConfidenceSweep, dataset: Dataset) -> str:
+    header = ["Confidence", "Accuracy %", "Leaves", "Of default", "Size", *_DIFFERENCE]
+    rows = [
+        [
+            f"{point.confidence:.2f}",
+            _number(point.result.accuracy),
+            _number(point.result.leaves, ",.1f"),
+            f"{point.relative_leaves:.0%}",
+            _number(point.result.size, ",.1f"),
+            *_difference(point.difference),
+        ]
+        for point in found.points
+    ]
+    verdict = _prose(
+        f"Chosen: J48 -C {found.chosen:g}, the fewest leaves that are not significantly less "
+        f"accurate than Weka's default, 0.25 ({_TEST}).",
+        f"On {_unseen(found.folds)} that the choice did not see, this rule is right "
+        f"{found.held_out.accuracy:.2f}% of the time."
+        if found.held_out
+        else "",
+    )
+    return "\n\n".join([_protocol(found.folds, dataset), _table(header, rows), verdict])
+
+
+def _unseen(folds: Folds) -> str:
+    return "people" if folds.by == "participant" else "rows"
+
+
+def selection_text(found: AttributeSelection, dataset: Dataset) -> str:
+    header = ["Attribute", "With %", "Without %", "", "Kept in folds"]
+    rows = [
+        [
+            step.attribute,
+            *map(_number, (step.accuracy_with, step.accuracy_without)),
+            "kept" if step.kept else "dropped",
+            f"{found.kept_share[step.attribute]:.0%}",
+        ]
+        for step in found.steps
+    ]
+    scores = [
+        ["All", _number(found.everything.accuracy), *_difference(None)],
+        ["Selected", _number(found.selected.accuracy), *_difference(found.difference)],
+    ]
+    caution = _prose(
+        f"The accuracies above made the choice, so they flatter it. These, of "
+        f"{found.everything.learner} on {_unseen(found.folds)} that it did not see, do not:"
+    )
+    honest = _table(["Attributes", "Accuracy %", *_DIFFERENCE], scores)
+    kept = _prose(f"Kept: {', '.join(found.kept)}")
+    parts = [_protocol(found.folds, dataset), _table(header, rows), kept, f"{caution}\n{honest}"]
+    return "\n\n".join(parts)
+
+
+def days_text(found: DayByDay, dataset: Dataset) -> str:
+    header = ["Day", "Date", "Rows", "People", "Accuracy %", "SD", *_DIFFERENCE]
+    rows = [
+        [
+            str(day.number),
+            day.date.isoformat(),
+            f"{day.rows:,}",
+            _number(day.people, ","),
+            _number(day.result.accuracy if day.result else None),
+            _number(day.result.sd if day.result else None),
+            *_difference(day.difference),
+        ]
+        for day in found.days
+    ]
+    caution = _prose(
+        f"Each day has all the rows up to its end (UTC), and is compared with the last ({_TEST}) "
+        "once it has as many folds. Two days' folds hold different rows, so p is approximate."
+    )
+    return "\n\n".join([_protocol(found.folds, dataset), _table(header, rows), caution])
+
+
+def importance_text(found: Importance, dataset: Dataset) -> str:
+    header = ["Indicator", "Loss", "95% interval", "p", "Used in folds", "Gain (bits)"]
+    rows = [
+        [e.attribute, f"{e.loss:+.2f}", *_difference(e.test)[1:3], f"{e.used:.0%}", f"{e.gain:.3f}"]
+        for e in found.indicators
+    ]
+    key = _prose(
+        f"{found.result.learner} is right {found.result.accuracy:.2f}% of the time. Loss is the "
+        "points of that which go when an indicator's held-out values are shuffled. Gain is what "
+        "its best single split tells of the class. The p values are not adjusted for their number."
+    )
+    return "\n\n".join([_protocol(found.folds, dataset), _table(header, rows), key])
+
+
+def curve_text(found: LearningCurve, dataset: Dataset) -> str:
+    header = ["Share", "Rows", "People", "Accuracy %", "SD", *_DIFFERENCE]
+    rows = [
+        [
+            f"{point.share:.0%}",
+            *(_number(count, ",.0f") for count in (point.rows, point.people)),
+            *map(_number, (point.result.accuracy, point.result.sd)),
+            *_difference(point.difference),
+        ]
+        for point in found.points
+    ]
+    verdict = _prose(f"{found.points[0].result.learner}:", found.words)
+    return "\n\n".join([_protocol(found.folds, dataset), _table(header, rows), verdict])

@@ -1,0 +1,109 @@
+"""`mandorvol evaluate`: how accurate learners are on rows that they did not see."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+from click.core import ParameterSource
+
+from mandorvol.cli._data import (
+    DataSource,
+    data_options,
+    fold_options,
+    load_dataset,
+    parallel_options,
+    progress_bar,
+    workers,
+)
+from mandorvol.cli._options import json_option, print_result
+from mandorvol.cli._results import comparison_text, dataset_data, details_text
+from mandorvol.errors import UserError
+from mandorvol_ml.errors import InputError
+
+if TYPE_CHECKING:
+    from mandorvol_ml.data import Dataset
+
+
+@click.command("evaluate")
+@click.option(
+    "--learner",
+    "specs",
+    metavar="SPEC",
+    multiple=True,
+    default=["Tree"],
+    show_default=True,
+    help='Tree, Rules, Ensemble, or as in Weka: "J48 -C 0.1", OneR, ZeroR, Id3. '
+    "Repeat it to compare others with the first.",
+)
+@fold_options()
+@click.option(
+    "--test",
+    type=click.Path(exists=True, path_type=Path),
+    metavar="FILE",
+    help="Train on all of DATA, and test on this in place of folds.",
+)
+@parallel_options
+@data_options
+@json_option
+def command(
+    data: DataSource,
+    specs: tuple[str, ...],
+    by: str | None,
+    runs: int,
+    folds: int,
+    test: Path | None,
+    jobs: int | None,
+    cluster: str | None,
+    as_json: bool,
+) -> None:
+    """Measure how well learners predict the class in DATA, and compare them.
+
+    DATA is a study folder, an export folder, or a table (ARFF, CSV, TSV, xlsx, Parquet).
+    """
+    from mandorvol_ml.experiments import compare_learners
+    from mandorvol_ml.learners import parse_learner
+
+    source = click.get_current_context().get_parameter_source
+    if test and any(source(name) != ParameterSource.DEFAULT for name in ("by", "runs", "folds")):
+        raise UserError(
+            "--test takes the place of folds: leave out --folds-by, --runs and --folds."
+        )
+    learners = [parse_learner(spec) for spec in specs]
+    dataset = load_dataset(data)
+    tested = _load_test(test, dataset) if test else None
+    with workers(jobs, cluster) as n_jobs, progress_bar("Evaluating") as progress:
+        found = compare_learners(
+            dataset,
+            learners,
+            by=by,
+            runs=runs,
+            folds=folds,
+            test=tested,
+            n_jobs=n_jobs,
+            progress=progress,
+        )
+    result = dataset_data(dataset) | found.to_data()
+    for spec, entry in zip(specs, result["results"], strict=True):
+        entry["learner"] = spec  # as it was typed, default options and all
+    text = "\n\n".join([comparison_text(found, dataset), *map(details_text, found.results)])
+    print_result(as_json, result, text)
+
+
+def _load_test(path: Path, training: Dataset) -> Dataset:
+    nominal = list(training.X.select_dtypes("category"))
+    roles = {"target": training.target, "nominal": nominal, "feature": training.features}
+    try:
+        tested = load_dataset(DataSource(path, roles), quiet=True)
+    except InputError as error:
+        raise UserError(f"The test data does not fit. {error}") from None
+    if training.groups is not None and training.group in tested.table:
+        people = tested.table[training.group][tested.rated]
+        if shared := set(people.astype("str")) & set(training.groups.astype("str")):
+            click.echo(
+                f"{len(shared):,} of the test data's participant codes are in the training data "
+                "too. If they are the same people, that flatters the accuracy.\n",
+                err=True,
+            )
+    return tested

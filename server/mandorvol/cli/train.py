@@ -1,0 +1,82 @@
+"""`mandorvol train`: learn a model from all the data, and print, save or draw it."""
+
+from pathlib import Path
+
+import click
+
+from mandorvol.cli._data import DataSource, data_options, load_dataset
+from mandorvol.cli._options import json_option, print_result
+from mandorvol.cli._results import dataset_data
+from mandorvol.errors import UserError
+
+_OUTPUT = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("train")
+@click.option(
+    "--learner",
+    "spec",
+    metavar="SPEC",
+    default="Tree",
+    show_default=True,
+    help='Tree, Rules, Ensemble, or as in Weka: "J48 -C 0.1", OneR, ZeroR, Id3.',
+)
+@click.option("--save", type=_OUTPUT, metavar="MODEL", help="Save the model, for `predict`.")
+@click.option("--picture", type=_OUTPUT, help="Draw the tree or rules, as .svg, .png or .pdf.")
+@click.option(
+    "--picture-leaves",
+    type=click.IntRange(2, 2000),
+    default=40,
+    show_default=True,
+    metavar="N",
+    help="Fold a larger tree's lightest branches in the picture.",
+)
+@click.option("--graphviz", type=_OUTPUT, help="Write the tree or rules in Graphviz's language.")
+@data_options
+@json_option
+def command(
+    data: DataSource,
+    spec: str,
+    save: Path | None,
+    picture: Path | None,
+    picture_leaves: int,
+    graphviz: Path | None,
+    as_json: bool,
+) -> None:
+    """Learn a model from DATA and print it.
+
+    DATA is a study folder, an export folder, or a table (ARFF, CSV, TSV, xlsx, Parquet).
+    To find out how accurate the model is, use `evaluate`.
+    """
+    from mandorvol_ml import learners
+    from mandorvol_ml.experiments import encode_dataset
+
+    learner = learners.parse_learner(spec)
+    paths = [path.resolve() for path in (data.path, save, picture, graphviz) if path]
+    if len(set(paths)) < len(paths):
+        raise UserError("The data and each output need a file of their own.")
+    if save:
+        learners.check_model_path(save)
+    dataset = load_dataset(data)
+    model = learner.fit_table(encode_dataset(dataset))
+    chosen = model.chosen_.spec if isinstance(model, learners.Tree) else None
+    if chosen:
+        held_out = "people" if dataset.group else "rows"
+        click.echo(f"Pruning chosen on held-out {held_out}: {chosen}\n", err=True)
+    if save:
+        learners.save_model(model, save)
+    if picture:
+        learners.draw_model(model, picture, picture_leaves)
+    if graphviz:
+        graphviz.write_text(learners.to_graphviz(model), encoding="utf-8")
+    result = {
+        "learner": model.spec,
+        "chosen": chosen,
+        "text": str(model),
+        "leaves": model.n_leaves_,
+        "size": model.size_,
+        **dataset_data(dataset),
+    }
+    print_result(as_json, result, str(model).removesuffix("\n"))
+    for path in filter(None, (save, picture, graphviz)):
+        click.echo(f"Wrote {path}", err=True)
