@@ -47,7 +47,17 @@ def install(extra: str = "") -> None:
             venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
         except subprocess.CalledProcessError:
             sys.exit("This Python lacks pip. Run: sudo apt-get install python3-venv")
-    # Python compiles what it imports; compiling everything beforehand would double the wait.
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--no-compile", "--disable-pip-version-check"]
     run(*pip, "--constraint", "constraints.txt", "--editable", f".[{extra}]" if extra else ".")
+    # Unlike pip, this uses every core and skips the libraries' own tests.
+    compile_all = [
+        PYTHON,
+        "-m",
+        "compileall",
+        "-qq",
+        "-j0",
+        "-x",
+        r"site-packages.*[/\\]tests[/\\]",
+    ]
+    subprocess.run([*compile_all, VENV, ROOT / "server", ROOT / "ml"], check=False)
     mark_current(stamp, *sources)

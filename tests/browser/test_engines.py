@@ -1,12 +1,10 @@
 """The engines' rules, run by the extension's reader in a real browser."""
 
 import json
-import shutil
 from pathlib import Path
 
 import msgspec
 import pytest
-from playwright.sync_api import sync_playwright
 
 from mandorvol.study import load_study
 from mandorvol.study.engines import built_in_engines
@@ -19,16 +17,12 @@ READ_WITH_EVERY_ENGINE = """(engines) => engines.flatMap((engine) => {
 })"""
 
 
-@pytest.fixture(scope="module")
-def read():
+@pytest.fixture
+def read(chromium):
     """Serves HTML at an address, with all else blocked, and gives what the engines find in it."""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--host-resolver-rules=MAP * ~NOTFOUND"]
-        )
 
-        def read(url, html, engines=None):
-            page = browser.new_page()
+    def read(url, html, engines=None):
+        with chromium.new_page() as page:
             page.route(
                 "**/*",
                 lambda route, request: (
@@ -43,11 +37,10 @@ def read():
             page.goto(url)
             rules = msgspec.to_builtins(engines or list(built_in_engines().values()))
             found = page.evaluate(READ_WITH_EVERY_ENGINE, rules)
-            page.close()
-            assert len(found) <= 1
-            return found[0] if found else None
+        assert len(found) <= 1
+        return found[0] if found else None
 
-        yield read
+    return read
 
 
 def test_every_saved_page_gives_exactly_its_listed_results(read, shared):

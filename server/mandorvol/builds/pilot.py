@@ -14,6 +14,7 @@ from pathlib import Path
 from mandorvol.builds.packages import write_unpacked
 from mandorvol.collector.tickets import issue_ticket
 from mandorvol.errors import UserError
+from mandorvol.participant.readiness import check_ready
 from mandorvol.store import open_store
 from mandorvol.study import Study
 from mandorvol.study.mistakes import suggest
@@ -48,6 +49,7 @@ def run_pilot(
         raise UserError(
             f'There is no condition "{condition}". {suggest(condition, study.conditions)}'
         )
+    check_ready(study)
     program = find_browser(browser)
     ticket = issue_ticket(
         open_store(study.folder), study, kind="pilot", condition=condition, skip_intro=skip_intro

@@ -19,13 +19,14 @@ if TYPE_CHECKING:
 @json_option
 def command(folder: Path, as_json: bool) -> None:
     """Find mistakes in a study, and list what it records."""
+    from mandorvol.participant.readiness import check_ready
     from mandorvol.study import StudyError, load_study
     from mandorvol.study.recorded import NEVER_RECORDED, recorded_fields
-    from mandorvol.study.review import check_files, reminders
+    from mandorvol.study.reminders import reminders
 
     try:
         study = load_study(folder)
-        check_files(study)
+        check_ready(study)
     except StudyError as error:
         if as_json:
             print_result(True, {"mistakes": [mistake._asdict() for mistake in error.mistakes]}, "")

@@ -5,6 +5,7 @@ import math
 from mandorvol.study.engines import LIBRARY
 from mandorvol.study.mistakes import Mistakes
 from mandorvol.study.model import Study
+from mandorvol.study.pages import check_pages
 from mandorvol.study.schema import Level, Question, Task
 from mandorvol_ml.data import COLUMNS
 
@@ -22,6 +23,7 @@ def check_consistency(mistakes: Mistakes, study: Study, levels: dict[str, Level]
     for moment, questions in study.questionnaires.items():
         for name, question in questions.items():
             _check_question(mistakes, f"questionnaires.{moment}.{name}", question)
+    check_pages(mistakes, study)
     if not study.page("consent").strip():
         page = mistakes.file.with_name("consent.md")
         mistakes.add("", "is missing or empty. People must read it before they take part.", page)

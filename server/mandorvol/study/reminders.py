@@ -1,20 +1,8 @@
-"""What `mandorvol check` adds to loading: the files that a study names, and what is unfinished."""
+"""What a study still lacks before people are recruited."""
 
 from datetime import UTC, datetime
 
-from mandorvol.study.loading import STUDY_FILE
-from mandorvol.study.mistakes import Mistakes
 from mandorvol.study.model import Study
-
-
-def check_files(study: Study) -> None:
-    """Raises StudyError unless every file that participants will need opens."""
-    mistakes = Mistakes(study.folder / STUDY_FILE)
-    for name, task in study.tasks.items():
-        if task.file and not (study.folder / task.file).is_file():
-            present = [f"files/{path.name}" for path in sorted(study.folder.glob("files/*"))]
-            mistakes.known(f"tasks.{name}.file", task.file, present, "file")
-    mistakes.raise_if_any()
 
 
 def reminders(study: Study) -> list[str]:
