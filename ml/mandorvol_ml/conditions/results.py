@@ -10,15 +10,18 @@ Verdict = Literal[
 ]  # fmt: skip
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Measure:
     """Something on which levels are compared."""
 
     name: str
     title: str
     description: str
+    claim: str  # with a gap for one of `words`: "people give {} ratings"
+    words: tuple[str, str] = ("more", "less")
     digits: int = 2  # worth printing
-    unit: str = ""
+    least: float = 0.0
+    most: float | None = 1.0
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,248 @@
+"""`compare_conditions`: every question about one factor, answered for the same people."""
+
+import math
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from mandorvol_ml.conditions import wording
+from mandorvol_ml.conditions.attrition import describe_attrition
+from mandorvol_ml.conditions.contrasts import Floats
+from mandorvol_ml.conditions.quality import compare_quality
+from mandorvol_ml.conditions.quantity import compare_quantity
+from mandorvol_ml.conditions.results import (
+    Attrition,
+    Finding,
+    Quality,
+    Quantity,
+    Skipping,
+    Training,
+)
+from mandorvol_ml.conditions.sample import Sample, arrange
+from mandorvol_ml.conditions.scoring import MOST_FEATURES, behaviour_scores
+from mandorvol_ml.conditions.skipping import describe_skipping
+from mandorvol_ml.conditions.source import Source, is_part, read_source
+from mandorvol_ml.conditions.training import compare_training
+from mandorvol_ml.data import Design, StudyTables
+from mandorvol_ml.errors import InputError
+from mandorvol_ml.experiments.jobs import Progress
+from mandorvol_ml.learners import Learner, parse_learner
+
+
+def compare_conditions(
+    data: Source,
+    factor: str | None = None,
+    *,
+    others: Sequence[str] | None = None,
+    seed: int = 0,
+    margin: float | None = None,
+    exclude: Iterable[object] = (),
+    learner: Learner | str | None = None,
+    n_jobs: int = 1,
+    progress: Progress | None = None,
+) -> "Comparison":
+    """Compare the levels of a factor, with the person as the unit.
+
+    Every estimate is a later level minus an earlier one, in their declared order or else in
+    alphabetical order. Each part of the result is worked out when it is first used.
+
+    Args:
+        data: A table like `visits`, with unrated visits in it; a study's tables; a data set; or
+            the path of a table or an export.
+        factor: The column of levels; by default the first factor. `condition` compares them all.
+        others: The other factors, within which levels are compared. By default the study's, or
+            the columns that the column `condition` decides.
+        margin: Points of accuracy within which classifiers are as good; by default the study's.
+        exclude: People to leave out, besides those that the study excludes.
+        learner: What the training test fits; by default J48, pruned as `Tree` would.
+        progress: Called with (done, total) as the training test runs.
+    """
+    dataset, factor, others = read_source(
+        data, factor, [others] if isinstance(others, str) else others
+    )
+    study = dataset.study
+    margin = (study.design if study else Design()).margin if margin is None else margin
+    if not (margin > 0 and math.isfinite(margin)):
+        raise InputError(f"The margin must be a positive number of points, not {margin}.")
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"The seed must be a whole number from 0, not {seed!r}.")
+    everybody = arrange(dataset, factor, others, ())
+    excluded = _exclusions(everybody, study, [exclude] if isinstance(exclude, str) else exclude)
+    return Comparison(
+        sample=arrange(dataset, factor, others, excluded) if excluded else everybody,
+        everybody=everybody,
+        study=None if is_part(dataset) else study,
+        excluded=excluded,
+        seed=int(seed),
+        margin=float(margin),
+        learner=parse_learner(learner) if isinstance(learner, str) else learner,
+        n_jobs=n_jobs,
+        progress=progress,
+    )
+
+
+def _exclusions(
+    everybody: Sample, study: StudyTables | None, asked: Iterable[object]
+) -> dict[str, str]:
+    reasons = dict.fromkeys(map(str, asked), "excluded by the researcher")
+    if unknown := set(reasons) - set(everybody.people):
+        raise InputError(f"Cannot exclude {min(unknown)!r}: there is no such participant.")
+    if study is not None:
+        people = study.participants
+        flagged = people[people["excluded"] & people["participant"].isin(everybody.people)]
+        given = flagged["exclusion_reason"].fillna("no reason given")
+        reasons |= dict(zip(flagged["participant"], given, strict=True))
+    return reasons
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Comparison:
+    """The answers for one factor. `print` gives them in words, and `to_data` for JSON."""
+
+    sample: Sample
+    everybody: Sample  # excluded people too
+    study: StudyTables | None
+    excluded: dict[str, str]  # each person's reason
+    seed: int
+    margin: float
+    learner: Learner | None
+    n_jobs: int
+    progress: Progress | None
+
+    @property
+    def factor(self) -> str:
+        return self.sample.factor
+
+    @property
+    def levels(self) -> list[str]:
+        return self.sample.levels
+
+    @property
+    def others(self) -> list[str]:
+        return list(self.sample.others)
+
+    @property
+    def within(self) -> bool:
+        return self.sample.within
+
+    @property
+    def people(self) -> int:
+        return len(self.sample.people)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed of the data."""
+        return self.sample.notes
+
+    @cached_property
+    def quantity(self) -> Quantity:
+        return compare_quantity(self.sample)
+
+    @cached_property
+    def quality(self) -> Quality:
+        return compare_quality(self.sample, self._scores)
+
+    @cached_property
+    def training(self) -> Training:
+        return self._train(self.progress)
+
+    @cached_property
+    def skipping(self) -> dict[str, Skipping]:
+        return describe_skipping(self.sample, self._scores)
+
+    @cached_property
+    def attrition(self) -> Attrition:
+        return describe_attrition(self.everybody, self.study, self.excluded)
+
+    @cached_property
+    def restored(self) -> Self | None:
+        """The same comparison with the excluded people put back, if there are any."""
+        return replace(self, sample=self.everybody, excluded={}) if self.excluded else None
+
+    @property
+    def restored_text(self) -> str:
+        """Whether any verdict rests on the exclusions."""
+        if self.restored is None:
+            return "Nobody is excluded."
+        count = wording.counted(len(self.excluded), "excluded person", "excluded people")
+        changes = [
+            f"{before.measure.title}: {after.text}"
+            for before, after in zip(self.verdicts(), self.restored.verdicts(), strict=True)
+            if _outcomes(before) != _outcomes(after)
+        ]
+        if not changes:
+            return f"With the {count} put back, every verdict is the same."
+        how_many = wording.counted(len(changes), "verdict changes", "verdicts change")
+        return " ".join([f"With the {count} put back, {how_many}.", *changes])
+
+    def verdicts(self) -> list[Finding]:
+        """The findings that answer the study's questions."""
+        quantity, training = self.quantity, self.training
+        return [
+            *(quantity, quantity.opportunity_ratio, quantity.ratings_per_person),
+            *(self.quality, training, training.as_collected),
+        ]
+
+    def complete(self) -> Self:
+        """Work out every part now, with one run of `progress` over all of it."""
+        parts = [part for part in (self, self.restored) if part and "training" not in vars(part)]
+        for before, part in enumerate(parts):
+
+            def advance(done: int, total: int, before: int = before) -> None:
+                if self.progress is not None:
+                    self.progress(before * total + done, len(parts) * total)
+
+            vars(part)["training"] = part._train(advance)
+        self.to_data()
+        return self
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            **{name: getattr(self, name) for name in _PLAIN},
+            "quantity": asdict(self.quantity),
+            "quality": asdict(self.quality),
+            "training": asdict(self.training),
+            "skipping": {level: asdict(found) for level, found in self.skipping.items()},
+            "attrition": asdict(self.attrition),
+            "restored": self.restored and self.restored.to_data(),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {self.factor} ({', '.join(self.levels)}), {self.people} people>"
+
+    def __str__(self) -> str:
+        people = wording.counted(self.people, "person", "people")
+        paragraphs = [" ".join([f"Comparing {self.factor}, with {people}.", *self.notes])]
+        for finding in (*self.verdicts(), *self.quality.careless, self.attrition.dropout):
+            texts = [finding.text, *(each.text for each in finding.interactions), *finding.notes]
+            paragraphs.append(f"{finding.measure.title}. {' '.join(texts)}")
+        paragraphs += [*(each.text for each in self.skipping.values()), self.restored_text]
+        return "\n\n".join(textwrap.fill(paragraph, 100) for paragraph in paragraphs)
+
+    @cached_property
+    def _scores(self) -> Floats | str:
+        if len(self.sample.features) > MOST_FEATURES:
+            return f"the table has more than {MOST_FEATURES} features"
+        rng = np.random.default_rng([self.seed, 0])
+        return self.sample.nothing_to_learn() or behaviour_scores(self.sample, rng)
+
+    def _train(self, progress: Progress | None) -> Training:
+        return compare_training(
+            self.sample,
+            seed=np.random.SeedSequence([self.seed, 1]),
+            margin=self.margin,
+            learner=self.learner,
+            n_jobs=self.n_jobs,
+            progress=progress,
+        )
+
+
+_PLAIN = ("factor", "levels", "others", "within", "people", "seed", "notes", "restored_text")
+
+
+def _outcomes(finding: Finding) -> list[tuple[str, str, str]]:
+    return [(each.first, each.second, each.verdict) for each in finding.contrasts]

@@ -1,0 +1,259 @@
+"""From a measure in each cell to main effects and interactions, with the person as the unit.
+
+Any weighted sum of cells has a standard error that adds up each person's influence on it before
+squaring. For two groups of people that is Welch's test, and for the same people twice it is the
+paired test; mixed designs and people who missed a period need nothing more.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations
+from math import comb
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mandorvol_ml.conditions import wording
+from mandorvol_ml.conditions.inference import ALPHA, Inference, t_inference
+from mandorvol_ml.conditions.results import Contrast, Figure, Finding, Interaction, Measure, Verdict
+from mandorvol_ml.conditions.sample import Codes, Sample
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CellEstimates:
+    """A cell's squared influences add up to the variance of its value."""
+
+    value: Floats  # of each cell
+    worth: Floats  # of each unit: its information, 0 if it has none
+    influence: Floats  # of each unit on its cell's value
+    fewest: int = 2  # people that a cell needs
+
+
+def cell_means(sample: Sample, values: Floats) -> CellEstimates:
+    """The mean of one value for each unit, NaN where it has none."""
+    known, cell = ~np.isnan(values), sample.unit_cell
+    count = np.bincount(cell[known], minlength=sample.cells)
+    mean = np.bincount(cell[known], values[known], sample.cells) / np.maximum(count, 1)
+    influence = (values - mean[cell]) / np.sqrt(np.maximum(count * (count - 1), 1))[cell]
+    return CellEstimates(value=mean, worth=known * 1.0, influence=np.where(known, influence, 0))
+
+
+class Layout(NamedTuple):
+    """The part of the design in which levels can be compared fairly."""
+
+    levels: list[int]  # those with enough people
+    strata: list[int]  # those with enough people in each of these levels
+    notes: list[str]
+
+
+def comparable(sample: Sample, present: NDArray[np.bool_], fewest: int) -> Layout:
+    """Where at least `fewest` of the `present` units lie."""
+    people = np.bincount(sample.unit_cell[present], minlength=sample.cells)
+    people = people.reshape(len(sample.strata), len(sample.levels))
+    levels = np.flatnonzero((people >= fewest).any(axis=0))
+    enough = (people[:, levels] >= fewest).all(axis=1)
+    notes = []
+    if few := [name for level, name in enumerate(sample.levels) if level not in levels]:
+        notes.append(f"Left out, with too few people: {wording.listed(few)}.")
+    if dropped := [
+        "-".join(sample.strata[s]) for s in np.flatnonzero(~enough & people.any(axis=1))
+    ]:
+        notes.append(
+            f"The comparison leaves out {wording.listed(dropped)}, where some level of "
+            f"{sample.factor} has fewer than {fewest} people."
+        )
+    return Layout(levels.tolist(), np.flatnonzero(enough).tolist(), notes)
+
+
+def why_not(sample: Sample, layout: Layout, fewest: int, who: str) -> str | None:
+    if len(layout.levels) >= 2 and layout.strata:
+        return None
+    if len(sample.levels) < 2:
+        return f"{sample.factor} has fewer than two levels"
+    alike = f" under the same {wording.listed(list(sample.others))}" if sample.others else ""
+    return f"it takes {fewest} {who} in each of two levels of {sample.factor}{alike}"
+
+
+def unshown(measure: Measure, reason: str, **known: Any) -> Finding:
+    return Finding(measure=measure, text=wording.cannot_show(measure, reason), **known)
+
+
+def headed(measure: Measure, contrasts: list[Contrast], **rest: Any) -> Finding:
+    """The finding that its first contrast heads."""
+    first = contrasts[0]
+    if len(contrasts) > 1:
+        note = f"Intervals and p values allow for {len(contrasts)} comparisons (Bonferroni)."
+        rest["notes"] = [*rest["notes"], note]
+    return Finding(
+        measure=measure,
+        text=" ".join(contrast.text for contrast in contrasts),
+        estimate=first.estimate,
+        low=first.low,
+        high=first.high,
+        p=first.p,
+        verdict=first.verdict,
+        contrasts=contrasts,
+        **rest,
+    )
+
+
+def compare_means(
+    sample: Sample, measure: Measure, values: Floats, who: str = "people", *notes: str
+) -> Finding:
+    return compare_cells(sample, measure, cell_means(sample, values), who, *notes)
+
+
+def compare_cells(
+    sample: Sample, measure: Measure, estimates: CellEstimates, who: str, *notes: str
+) -> Finding:
+    """`who` describes the people who have the measure, for saying that there are too few."""
+    sums = _Sums(sample, measure, estimates)
+    conditions = {
+        name: sums.figure(np.arange(sample.cells) == cell)
+        for cell, name in enumerate(sample.cell_names)
+    }
+    layout = comparable(sample, estimates.worth > 0, estimates.fewest)
+    reason = why_not(sample, layout, estimates.fewest, who)
+    levels = {
+        name: sums.figure(
+            sums.weights(level, layout.levels, layout.strata)
+            if level in layout.levels and not reason
+            else sums.as_they_fall(level)
+        )
+        for level, name in enumerate(sample.levels)
+    }
+    if reason:
+        return unshown(measure, reason, levels=levels, conditions=conditions)
+    return headed(
+        measure,
+        sums.contrasts(layout.levels, layout.strata),
+        levels=levels,
+        conditions=conditions,
+        interactions=[
+            interaction
+            for other in sample.others
+            if (interaction := sums.interaction(layout, other)) is not None
+        ],
+        notes=[*layout.notes, *notes],
+    )
+
+
+def blocks_of(person: Codes, cell: Codes) -> Codes:
+    """For each person from 0 on, a number shared by those who met the same cells."""
+    met = np.zeros((person.max(initial=-1) + 1, cell.max(initial=0) + 1), bool)
+    met[person, cell] = True
+    packed = np.packbits(met, axis=1)
+    return np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
+
+
+class _Sums:
+    """Weighted sums of one measure's cells."""
+
+    def __init__(self, sample: Sample, measure: Measure, estimates: CellEstimates) -> None:
+        self.sample, self.measure, self.estimates = sample, measure, estimates
+        self.people = np.bincount(sample.unit_cell[estimates.worth > 0], minlength=sample.cells)
+        self.worth = np.bincount(sample.unit_cell, estimates.worth, sample.cells)
+
+    def weights(self, level: int, levels: list[int], strata: list[int]) -> Floats:
+        """A level's mean over strata. Every level weighs them alike, by what they can tell."""
+        first_cells = np.array(strata) * len(self.sample.levels)
+        telling = 1 / (1 / self.worth[first_cells[:, None] + levels]).sum(axis=1)
+        weights = np.zeros(self.sample.cells)
+        weights[first_cells + level] = telling / telling.sum()
+        return weights
+
+    def as_they_fall(self, level: int) -> Floats:
+        worth = self.worth * (np.arange(self.sample.cells) % len(self.sample.levels) == level)
+        return worth / worth.sum() if worth.any() else worth
+
+    def _involved(self, weights: NDArray) -> NDArray[np.bool_]:
+        return (weights[self.sample.unit_cell] != 0) & (self.estimates.worth > 0)
+
+    def infer(self, weights: NDArray, comparisons: int = 1) -> Inference:
+        units = self._involved(weights)
+        cell = self.sample.unit_cell[units]
+        person = np.unique(self.sample.unit_person[units], return_inverse=True)[1]
+        block = blocks_of(person, cell)
+        variances = np.bincount(
+            block, np.bincount(person, weights[cell] * self.estimates.influence[units]) ** 2
+        )
+        estimate = float(weights @ self.estimates.value)
+        if variances.sum() < 1e-24:
+            return _without_spread(estimate, np.bincount(block), comparisons)
+        # Satterthwaite's degrees of freedom. People who weigh unequally count as fewer.
+        worth = np.bincount(person, self.estimates.worth[units])
+        people = np.bincount(block, worth) ** 2 / np.bincount(block, worth**2)
+        df = variances.sum() ** 2 / (variances**2 / np.maximum(people - 1, 1)).sum()
+        df = min(df, len(worth) - 1)
+        return t_inference(estimate, np.sqrt(variances.sum()), df, comparisons)
+
+    def figure(self, weights: NDArray) -> Figure:
+        people = len(np.unique(self.sample.unit_person[self._involved(weights)]))
+        value = float(weights @ self.estimates.value)
+        if not people or not np.isfinite(value):
+            return Figure(people)
+        if self.people[weights != 0].min() < self.estimates.fewest:
+            return Figure(people, value)
+        _, low, high, _ = self.infer(weights)
+        most = np.inf if self.measure.most is None else max(self.measure.most, value)
+        return Figure(people, value, max(low, min(self.measure.least, value)), min(high, most))
+
+    def contrasts(self, levels: list[int], strata: list[int]) -> list[Contrast]:
+        pairs = list(combinations(levels, 2))
+        weights = {level: self.weights(level, levels, strata) for level in levels}
+        contrasts = []
+        for pair in pairs:
+            found = self.infer(weights[pair[1]] - weights[pair[0]], len(pairs))
+            direction: Verdict = "higher" if found.estimate > 0 else "lower"
+            verdict: Verdict = direction if found.p < ALPHA else "cannot tell"
+            first, second = (
+                (self.sample.levels[level], float(weights[level] @ self.estimates.value))
+                for level in pair
+            )
+            text = wording.difference(self.measure, first, second, found, verdict)
+            contrasts.append(
+                Contrast(
+                    first=first[0], second=second[0], verdict=verdict, text=text, **found._asdict()
+                )
+            )
+        return contrasts
+
+    def interaction(self, layout: Layout, other: str) -> Interaction | None:
+        sample, levels = self.sample, layout.levels
+        place = list(sample.others).index(other)
+        parts = {
+            name: strata
+            for name in sample.others[other]
+            if (strata := [s for s in layout.strata if sample.strata[s][place] == name])
+        }
+        if len(parts) < 2:
+            return None
+
+        def effect(pair: tuple[int, int], part: str) -> Floats:
+            first, second = (self.weights(level, levels, parts[part]) for level in pair)
+            return second - first
+
+        cases = [(p, q) for p in combinations(levels, 2) for q in combinations(parts, 2)]
+        tests = [self.infer(effect(p, q[1]) - effect(p, q[0]), len(cases)) for p, q in cases]
+        clearest = min(range(len(cases)), key=lambda case: tests[case].p)
+        pair, across = cases[clearest]
+        text = wording.interaction(
+            self.measure,
+            (sample.factor, other),
+            [sample.levels[level] for level in pair],
+            {part: float(effect(pair, part) @ self.estimates.value) for part in across},
+            tests[clearest],
+        )
+        effects = {name: self.contrasts(levels, strata) for name, strata in parts.items()}
+        return Interaction(other=other, effects=effects, text=text, **tests[clearest]._asdict())
+
+
+def _without_spread(estimate: float, blocks: Codes, comparisons: int) -> Inference:
+    """Everybody in a cell is alike: p is the chance of dealing people out just so."""
+    if abs(estimate) < 1e-12:
+        return Inference(0.0, 0.0, 0.0, 1.0)
+    people = int(blocks.sum())
+    deals = 2**people if len(blocks) == 1 else comb(people, int(blocks.max()))
+    return Inference(estimate, estimate, estimate, min(2 * comparisons / deals, 1.0))

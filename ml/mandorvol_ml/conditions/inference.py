@@ -1,0 +1,20 @@
+"""An estimate's interval and test."""
+
+from typing import NamedTuple
+
+from mandorvol_ml.stats._distributions import student
+
+ALPHA = 0.05
+
+
+class Inference(NamedTuple):
+    estimate: float
+    low: float
+    high: float
+    p: float
+
+
+def t_inference(estimate: float, error: float, df: float, comparisons: int = 1) -> Inference:
+    """Both the interval and p allow for `comparisons`, so that they always agree."""
+    test = student(float(estimate), float(error), float(df), 1 - ALPHA / comparisons)
+    return Inference(float(estimate), test.low, test.high, min(test.p * comparisons, 1.0))

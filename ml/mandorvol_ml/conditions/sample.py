@@ -1,0 +1,207 @@
+"""The visits that a comparison rests on, arranged by person and by the cell of the design.
+
+A *stratum* is one combination of the other factors' levels, and a *cell* one level of the factor
+in one stratum. A *unit* is one person in one cell: everybody is one unit between subjects, and
+several within. Every measure is first worked out for each unit.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from mandorvol_ml.conditions.ratios import asked
+from mandorvol_ml.conditions.source import is_part
+from mandorvol_ml.data import Dataset
+from mandorvol_ml.data.columns import BUTTONS, CLASS_LABELS
+from mandorvol_ml.data.features import as_labels, features_for
+from mandorvol_ml.data.labels import label_key
+from mandorvol_ml.errors import InputError
+from mandorvol_ml.learners import Table, encode
+
+Codes = NDArray[np.int64]
+
+MOST_LEVELS = 24
+_SCALE = {
+    label_key(label): place
+    for scale in (CLASS_LABELS, BUTTONS[:3])
+    for place, label in enumerate(scale)
+}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Sample:
+    factor: str
+    levels: list[str]
+    others: dict[str, list[str]]
+    strata: list[tuple[str, ...]]
+    cell_names: list[str]  # cell = stratum * len(levels) + level
+    people: pd.Index
+    unit_person: Codes
+    unit_cell: Codes
+    visits: pd.DataFrame  # by person, then by time
+    unit: Codes  # of each visit
+    target: str
+    group: str
+    features: list[str]
+    classes: list[str]  # the best rating first
+    rating: Codes  # of each visit: its place in `classes`, or -1
+    notes: list[str]
+
+    @property
+    def units(self) -> int:
+        return len(self.unit_cell)
+
+    @property
+    def cells(self) -> int:
+        return len(self.cell_names)
+
+    @cached_property
+    def unit_level(self) -> Codes:
+        return self.unit_cell % len(self.levels)
+
+    @cached_property
+    def within(self) -> bool:
+        """Whether anybody met more than one level."""
+        pairs = np.unique(self.unit_person * len(self.levels) + self.unit_level)
+        return len(pairs) > len(np.unique(self.unit_person))
+
+    @cached_property
+    def asked(self) -> NDArray[np.bool_]:
+        return asked(self.visits)
+
+    @cached_property
+    def rated(self) -> NDArray[np.bool_]:
+        return self.rating >= 0
+
+    @cached_property
+    def table(self) -> Table:
+        """Every visit's features. There must be a rating and a feature."""
+        ratings = pd.Categorical.from_codes(self.rating, self.classes)
+        features = features_for(self.visits, self.features)
+        return encode(features, ratings, self.unit_person[self.unit])
+
+    def count(self, rows: NDArray[np.bool_], values: NDArray | None = None) -> NDArray[np.float64]:
+        """For each unit, the number of these visits, or the sum of their values."""
+        weights = None if values is None else values[rows]
+        return np.bincount(self.unit[rows], weights, self.units).astype(float)
+
+    def mean(self, rows: NDArray[np.bool_], values: NDArray) -> NDArray[np.float64]:
+        """For each unit, the mean over these visits; NaN if it has none."""
+        with np.errstate(invalid="ignore"):
+            return self.count(rows, values) / self.count(rows)
+
+    def nothing_to_learn(self) -> str | None:
+        """Why no model can be made, if that is so."""
+        given = np.unique(self.rating[self.rated])
+        if len(given) == 0:
+            return "there are no ratings"
+        if len(given) == 1:
+            return f"every rating is {self.classes[given[0]]}"
+        return None if self.features else "the table has no measures of behaviour"
+
+
+def arrange(dataset: Dataset, factor: str, others: list[str], without: Collection[str]) -> Sample:
+    """The sample of everybody but the people named in `without`."""
+    assert dataset.group is not None
+    table, group, notes = dataset.table, dataset.group, []
+    if "step" in table and "visit" in table:
+        table = table[table["step"] == 0]
+        notes.append("The table has a row for each page, so each visit's first page stands for it.")
+    labels = {name: as_labels(table[name]) for name in (factor, *others)}
+    levels = {name: list(column.cat.categories) for name, column in labels.items()}
+    for name, found in levels.items():
+        if len(found) > MOST_LEVELS:
+            raise InputError(
+                f"{name} has {len(found):,} values; a factor may have at most {MOST_LEVELS}."
+            )
+    places = pd.DataFrame({name: column.cat.codes for name, column in labels.items()})
+    who = table[group].astype("str")
+    periods = _periods_begun(dataset, levels)
+    if periods is not None:
+        who = pd.concat([who, periods.pop("participant")])
+        places = pd.concat([places, periods])
+    codes = places.to_numpy(np.int64)
+    placed = (codes >= 0).all(axis=1) & who.notna().to_numpy()
+    if unplaced := int((~placed[: len(table)]).sum()):
+        notes.append(f"Visits without a person or a level are left out: {unplaced:,}.")
+    kept = placed & ~who.isin(list(without)).to_numpy()
+
+    person, people = pd.factorize(who[kept], sort=True)
+    shape = [1, *(max(len(levels[name]), 1) for name in others)]
+    combination = np.ravel_multi_index((np.zeros_like(person), *codes[kept, 1:].T), shape)
+    combinations, stratum = np.unique(combination, return_inverse=True)
+    strata = [
+        tuple(levels[name][code] for name, code in zip(others, place[1:], strict=True))
+        for place in zip(*np.unravel_index(combinations, shape), strict=True)
+    ]
+    cells = max(len(strata) * len(levels[factor]), 1)
+    cell = stratum * len(levels[factor]) + codes[kept, 0]
+    units, unit = np.unique(person * cells + cell, return_inverse=True)
+
+    rows = np.flatnonzero(kept[: len(table)])
+    keys = [person[: len(rows)]]
+    if dataset.time is not None:
+        keys.insert(0, table[dataset.time].rank().to_numpy()[rows])
+    order = np.lexsort(keys)
+    visits = table.iloc[rows[order]].reset_index(drop=True)
+    classes = _best_first(list(visits[dataset.target].cat.categories), notes)
+    return Sample(
+        factor=factor,
+        levels=levels[factor],
+        others={name: levels[name] for name in others},
+        strata=strata,
+        cell_names=[
+            _cell_name(dataset, {factor: level, **dict(zip(others, stratum, strict=True))})
+            for stratum in strata
+            for level in levels[factor]
+        ],
+        people=people,
+        unit_person=units // cells,
+        unit_cell=units % cells,
+        visits=visits,
+        unit=unit[order],
+        target=dataset.target,
+        group=group,
+        features=[name for name in dataset.features if name not in levels],
+        classes=classes,
+        rating=visits[dataset.target].cat.set_categories(classes).cat.codes.to_numpy(np.int64),
+        notes=notes,
+    )
+
+
+def _periods_begun(dataset: Dataset, levels: dict[str, list[str]]) -> pd.DataFrame | None:
+    """The periods that people reached, so that those who clicked on nothing count too."""
+    if dataset.study is None or is_part(dataset):
+        return None
+    periods = dataset.study.periods
+    if not set(levels) <= set(periods):
+        return None
+    periods = periods[periods["started_at"].notna() | (periods["period"] == 1)]
+    codes = {
+        name: as_labels(periods[name]).cat.set_categories(found).cat.codes
+        for name, found in levels.items()
+    }
+    return pd.DataFrame({"participant": periods["participant"], **codes})
+
+
+def _cell_name(dataset: Dataset, levels: dict[str, str]) -> str:
+    """The condition's own name: its levels in the order of the table's columns."""
+    return "-".join(levels[name] for name in dataset.table if name in levels)
+
+
+def scale_places(labels: Iterable[str]) -> Codes:
+    """0 for Yes or Satisfied, 1 for Partially, 2 for No or Dissatisfied, and -1 for any other."""
+    return np.array([_SCALE.get(label_key(label), -1) for label in labels], np.int64)
+
+
+def _best_first(labels: list[str], notes: list[str]) -> list[str]:
+    places = scale_places(labels)
+    if (places >= 0).all():
+        return [labels[index] for index in np.argsort(places, kind="stable")]
+    if len(labels) > 2:
+        notes.append(f"The ratings are taken to run in this order: {', '.join(labels)}.")
+    return labels

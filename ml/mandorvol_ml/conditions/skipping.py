@@ -1,0 +1,162 @@
+"""Who leaves visits unrated, and which visits: volunteers may rate only the clear cases."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from mandorvol_ml import stats
+from mandorvol_ml.conditions import wording
+from mandorvol_ml.conditions.contrasts import Floats
+from mandorvol_ml.conditions.inference import ALPHA
+from mandorvol_ml.conditions.results import Pattern, Skipping
+from mandorvol_ml.conditions.sample import Codes, Sample
+from mandorvol_ml.conditions.scoring import centred, indicators, normal_scores
+
+LOOKS_SATISFIED = "how satisfied the visit looks"
+LOOKS_CLEAR = "how clear-cut the visit looks"
+_FEWEST_PEOPLE = 5
+_FEWEST_EVENTS = 10
+_MOST_NAMED = 3
+
+
+def describe_skipping(sample: Sample, scores: Floats | str) -> dict[str, Skipping]:
+    """`scores` are those of `behaviour_scores`, or the reason why there are none."""
+    looks, traits = {}, {}
+    if not isinstance(scores, str):
+        looks = {
+            LOOKS_SATISFIED: scores,
+            LOOKS_CLEAR: normal_scores(np.abs(centred(scores, sample.unit))),
+        }
+        traits = indicators(sample)
+    person, level = sample.unit_person[sample.unit], sample.unit_level[sample.unit]
+    described = {}
+    for index, name in enumerate(sample.levels):
+        rows = sample.asked & (level == index)
+        own = np.unique(person[rows], return_inverse=True)[1]
+        rating = sample.rating[rows]
+        # The two summaries are tested apart, so that thirty indicators do not drown them.
+        which = [
+            pattern
+            for family in (looks, traits)
+            for pattern in _adjusted(
+                [_gap(trait, values[rows], own, rating < 0) for trait, values in family.items()]
+            )
+        ]
+        satisfied = looks[LOOKS_SATISFIED][rows] if looks else None
+        who = _who(own, sample.unit_cell[sample.unit[rows]], rating, satisfied, sample.classes)
+        unrated = np.bincount(own, rating < 0)
+        counts = Skipping(
+            people=len(unrated),
+            never_rated=int((unrated == np.bincount(own)).sum()),
+            always_rated=int((unrated == 0).sum()),
+            visits=len(own),
+            unrated=int(unrated.sum()),
+            who=who,
+            which=which,
+            text="",
+        )
+        described[name] = replace(counts, text=_in_words(name, counts))
+    return described
+
+
+def _person_means(person: Codes, values: Floats, rows: np.ndarray) -> Floats:
+    people = person.max(initial=-1) + 1
+    with np.errstate(invalid="ignore"):
+        return np.bincount(person[rows], values[rows], people) / np.bincount(
+            person[rows], minlength=people
+        )
+
+
+def _gap(name: str, values: Floats, person: Codes, unrated: np.ndarray) -> Pattern | None:
+    known = ~np.isnan(values)
+    if not known.any() or np.ptp(values[known]) == 0:
+        return None
+    values = (values - values[known].mean()) / values[known].std()
+    gaps = _person_means(person, values, known & unrated)
+    gaps -= _person_means(person, values, known & ~unrated)
+    # A rare event is missing from most people's few unrated visits by chance alone, and a t test
+    # would take their many small gaps for a pattern. So the event must be expected ten times.
+    _, ties = np.unique(values[known], return_counts=True)
+    expected = (1 - ties.max() / ties.sum()) * min(
+        (known & unrated).sum(), (known & ~unrated).sum()
+    )
+    return _pattern(name, gaps[~np.isnan(gaps)]) if expected >= _FEWEST_EVENTS else None
+
+
+def _pattern(name: str, each_person: Floats) -> Pattern | None:
+    if len(each_person) < _FEWEST_PEOPLE or np.ptp(each_person) < 1e-9:
+        return None
+    mean, test = stats.mean_ci(each_person), stats.mean_test(each_person, 0, "two-sided")
+    return Pattern(name=name, estimate=mean.estimate, low=mean.low, high=mean.high, p=test.p)
+
+
+def _who(
+    person: Codes, cell: Codes, rating: Codes, satisfied: Floats | None, classes: list[str]
+) -> list[Pattern]:
+    """Correlations among people of the same condition, as means of products of standard scores.
+
+    Unlike Pearson's test, that allows for the wider spread among people with few visits.
+    """
+    every = np.ones(len(person), bool)
+    skipped = _person_means(person, rating < 0, every)
+    home = np.zeros(len(skipped), np.int64)
+    home[person] = cell
+    traits = {"number of visits": np.bincount(person).astype(float)}
+    if classes:
+        traits[f"share of {classes[0]} ratings"] = _person_means(person, rating == 0, rating >= 0)
+    if satisfied is not None:
+        traits["apparent satisfaction"] = _person_means(person, satisfied, every)
+    patterns = []
+    for name, values in traits.items():
+        known = ~np.isnan(values)
+        if np.count_nonzero(skipped[known]) < _FEWEST_PEOPLE:
+            continue
+        a, b = (centred(each[known], home[known]) for each in (skipped, values))
+        if min(a.std(), b.std()) > 1e-9 and (r := _pattern(name, a * b / a.std() / b.std())):
+            patterns.append(replace(r, low=max(r.low, -1.0), high=min(r.high, 1.0)))
+    return _adjusted(patterns)
+
+
+def _adjusted(patterns: Iterable[Pattern | None]) -> list[Pattern]:
+    """Holm's p values, the clearest pattern first."""
+    found = sorted(filter(None, patterns), key=lambda pattern: pattern.p)
+    if not found:
+        return []
+    adjusted = stats.adjust_p([pattern.p for pattern in found]).p
+    return [replace(one, p=p or 0.0) for one, p in zip(found, adjusted, strict=True)]
+
+
+def _in_words(level: str, skipping: Skipping) -> str:
+    if not skipping.visits:
+        return f"Under {level}, nobody was asked for a rating."
+    if not skipping.unrated:
+        return f"Under {level}, every visit was rated."
+    visits = wording.counted(skipping.visits, "visit", "visits")
+    people = wording.counted(skipping.people, "person", "people")
+    sentences = [
+        f"Under {level}, {skipping.unrated:,} of {visits} went unrated; of {people}, "
+        f"{skipping.never_rated:,} never rated and {skipping.always_rated:,} always did."
+    ]
+    if who := _named(skipping.who, "r = {}"):
+        sentences.append(f"People who skip more have a {who}.")
+    if which := _named(skipping.which, "{} SD", "{} in {}"):
+        sentences.append(f"Beside the same person's rated visits, unrated ones are {which}.")
+    elif skipping.which:
+        sentences.append("Cannot tell unrated visits from rated ones by behaviour.")
+    else:
+        sentences.append("The data are too few to show which visits go unrated.")
+    if any(p.name == LOOKS_CLEAR and p.p < ALPHA and p.estimate < 0 for p in skipping.which):
+        sentences.append("People rate the clear cases, which makes ratings more predictable.")
+    return " ".join(sentences)
+
+
+def _named(patterns: list[Pattern], size: str, form: str = "{} {}") -> str:
+    clear = [pattern for pattern in patterns if pattern.p < ALPHA][:_MOST_NAMED]
+    return wording.listed(
+        [
+            f"{form.format('higher' if pattern.estimate > 0 else 'lower', pattern.name)} "
+            f"({size.format(wording.number(pattern.estimate, 2, signed=True))})"
+            for pattern in clear
+        ]
+    )
