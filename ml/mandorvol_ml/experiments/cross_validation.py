@@ -11,10 +11,10 @@ from ..learners.foreign import Foreign
 from ..learners.j48 import J48
 from ..learners.schema import label_text
 from ..learners.specs import parse_learner
-from ..learners.table import Rows, Table, encode
+from ..learners.table import Table, encode
 from .folds import Folds, make_folds
 from .jobs import Progress, run_jobs
-from .metrics import CrossValidation, FoldScore, score_predictions, summarise
+from .metrics import CrossValidation, FoldScore, score_models, summarise
 
 
 def cross_validate(
@@ -73,21 +73,18 @@ def evaluate_learners(
     """
     if folds.fold_of_row.shape[1] != len(table):
         raise InputError("These folds were made for a table with another number of rows.")
-    if folds.by == "row":  # the thesis's protocol knows nothing of people, inside a learner too
-        table = replace(table, groups=None) if table.groups is not None else table
+    if not learners:
+        raise InputError("Name at least one learner.")
     tested = table if folds.test_table is None else folds.test_table.select(table.schema.names)
     ready = [_as_learner(learner) for learner in learners]
     families = _families(ready)
-    job = partial(
-        _run_split, [[ready[place] for place in each] for each in families], table, tested
-    )
-    by_split = run_jobs(partial(job, folds), range(len(folds)), n_jobs, progress)
+    grouped = [[ready[place] for place in family] for family in families]
+    job = partial(_run_split, grouped, table, tested, folds)
+    splits = run_jobs(job, range(len(folds)), n_jobs, progress)
     order = [place for family in families for place in family]
     classes = tuple(label_text(label) for label in tested.schema.classes)
-    return [
-        summarise(learner.spec, folds, classes, [each[order.index(place)] for each in by_split])
-        for place, learner in enumerate(ready)
-    ]
+    results = summarise([ready[place].spec for place in order], folds, classes, splits)
+    return [results[order.index(place)] for place in range(len(ready))]
 
 
 def _as_learner(learner: Any) -> Learner:
@@ -108,22 +105,14 @@ def _families(learners: Sequence[Learner]) -> list[list[int]]:
     return list(families.values())
 
 
-def _train(family: Sequence[Any], table: Table, rows: Rows) -> Sequence[Model]:
-    if len(family) == 1:
-        return [family[0].train(table, rows)]
-    return family[0].train_many(table, rows, [learner.confidence for learner in family])
-
-
 def _run_split(
-    families: Sequence[Sequence[Learner]], table: Table, tested: Table, folds: Folds, split: int
-) -> list[FoldScore]:
-    test = folds.test(split)
-    values, classes, weights = tested.values[test], tested.classes[test], tested.weights[test]
-    scores = []
+    families: Sequence[Sequence[Any]], table: Table, tested: Table, folds: Folds, split: int
+) -> FoldScore:
+    models: list[Model] = []
     for family in families:
         rows = folds.training(split, weka_order=family[0].depends_on_row_order())
-        for model in _train(family, table, rows):
-            probabilities = model.predict_proba(values)
-            counts = score_predictions(probabilities, classes, weights, len(tested.schema.classes))
-            scores.append(FoldScore(*counts, model.leaves, model.size))
-    return scores
+        if len(family) == 1:
+            models.append(family[0].train(table, rows))
+        else:
+            models += family[0].train_many(table, rows, [each.confidence for each in family])
+    return score_models(models, tested, folds.test(split))

@@ -7,17 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..learners.compiling import entry_point
+from ..learners.base import Model
+from ..learners.compiling import entry_point, inner
+from ..learners.table import Rows, Table
 from .folds import Folds
 
 Floats = NDArray[np.float64]
 
 
 class FoldScore(NamedTuple):
-    confusion: Floats  # [actual, predicted], and a last column for unclassified rows
-    class_auc: Floats  # each class against the rest; NaN unless the fold has both
-    leaves: int | None
-    size: int | None
+    """Of each model, on one test set."""
+
+    confusion: Floats  # [model, actual, predicted], and a last column for unclassified rows
+    class_auc: Floats  # [model, class], against the rest; NaN unless the test set has both
+    leaves: list[int | None]
+    sizes: list[int | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,11 +102,21 @@ class CrossValidation:
 
 
 def summarise(
-    learner: str, folds: Folds, classes: tuple[str, ...], results: Sequence[FoldScore]
+    learners: Sequence[str], folds: Folds, classes: tuple[str, ...], splits: Sequence[FoldScore]
+) -> list[CrossValidation]:
+    by_model = [np.array(each, float).swapaxes(0, 1) for each in zip(*splits, strict=True)]
+    return [_summary(folds, classes, *each) for each in zip(learners, *by_model, strict=True)]
+
+
+def _summary(
+    folds: Folds,
+    classes: tuple[str, ...],
+    learner: str,
+    counts: Floats,
+    class_auc: Floats,
+    leaves: Floats,
+    sizes: Floats,
 ) -> CrossValidation:
-    counts, class_auc, leaves, sizes = (
-        np.array(each, float) for each in zip(*results, strict=True)
-    )
     confusion = counts[:, :, :-1]
     right, classified = confusion.trace(axis1=1, axis2=2), confusion.sum(axis=(1, 2))
     chance = _divide((confusion.sum(axis=1) * confusion.sum(axis=2)).sum(axis=1), classified**2)
@@ -124,44 +138,54 @@ def summarise(
     )
 
 
-def score_predictions(
-    probabilities: Floats, classes: NDArray[np.int32], weights: Floats, class_count: int
-) -> tuple[Floats, Floats]:
-    """A fold's confusion matrix and class AUCs. Rows without a class do not count."""
-    if probabilities.shape[0] != len(classes) or probabilities.shape[1] > class_count:
-        raise ValueError("A model gave probabilities of the wrong shape.")
-    if (unseen := class_count - probabilities.shape[1]) > 0:
-        probabilities = np.pad(probabilities, ((0, 0), (0, unseen)))
-    probabilities = np.require(probabilities, np.float64, "CW")
-    return _score(probabilities, probabilities.argsort(axis=0), classes, weights)
+def score_models(models: Sequence[Model], table: Table, rows: Rows) -> FoldScore:
+    """Rows without a class do not count. A class that a model never saw gets no probability."""
+    values = table.values.take(rows, axis=0)
+    probabilities = np.zeros((len(models), len(table.schema.classes), len(rows)))
+    for place, model in enumerate(models):
+        predicted = model.predict_proba(values).T
+        probabilities[place, : len(predicted)] = predicted
+    counts = _score(
+        probabilities, probabilities.argsort(), table.classes[rows], table.weights[rows]
+    )
+    return FoldScore(*counts, [each.leaves for each in models], [each.size for each in models])
+
+
+@inner()
+def _area_under_curve(
+    scores: Floats, ascending: Rows, classes: NDArray[np.int32], weights: Floats, wanted: int
+) -> float:
+    """The chance that a row of the class outscores a row of another; a tie counts half."""
+    pairs = positive = negative = tied_positive = tied_negative = 0.0
+    for place, row in enumerate(ascending):
+        tied_positive += weights[row] * (classes[row] == wanted)
+        tied_negative += weights[row] * ((classes[row] != wanted) & (classes[row] >= 0))
+        if place == len(scores) - 1 or scores[ascending[place + 1]] != scores[row]:
+            pairs += tied_positive * (negative + tied_negative / 2)
+            positive += tied_positive
+            negative += tied_negative
+            tied_positive = tied_negative = 0.0
+    return pairs / (positive * negative) if positive * negative > 0 else np.nan
 
 
 @entry_point("the scoring of predictions")
 def _score(
-    probabilities: Floats, ascending: NDArray[np.int64], classes: NDArray[np.int32], weights: Floats
+    probabilities: Floats, ascending: Rows, classes: NDArray[np.int32], weights: Floats
 ) -> tuple[Floats, Floats]:
-    rows, class_count = probabilities.shape
-    confusion, class_auc = np.zeros((class_count, class_count + 1)), np.empty(class_count)
-    for row in range(rows):
-        predicted, best = class_count, 0.0
+    models, class_count, rows = probabilities.shape
+    confusion = np.zeros((models, class_count, class_count + 1))
+    class_auc = np.empty((models, class_count))
+    for model in range(models):
+        for row in range(rows):
+            predicted, best = class_count, 0.0
+            for k in range(class_count):
+                if probabilities[model, k, row] > best:
+                    predicted, best = k, probabilities[model, k, row]
+            if classes[row] >= 0:
+                confusion[model, classes[row], predicted] += weights[row]
         for k in range(class_count):
-            if probabilities[row, k] > best:
-                predicted, best = k, probabilities[row, k]
-        if classes[row] >= 0:
-            confusion[classes[row], predicted] += weights[row]
-    for k in range(class_count):
-        pairs = positive = negative = tied_positive = tied_negative = 0.0
-        for place in range(rows):
-            row = ascending[place, k]
-            tied_positive += weights[row] * (classes[row] == k)
-            tied_negative += weights[row] * (classes[row] != k and classes[row] >= 0)
-            last = place == rows - 1
-            if last or probabilities[ascending[place + 1, k], k] != probabilities[row, k]:
-                pairs += tied_positive * (negative + tied_negative / 2)
-                positive += tied_positive
-                negative += tied_negative
-                tied_positive = tied_negative = 0.0
-        class_auc[k] = pairs / (positive * negative) if positive * negative > 0 else np.nan
+            scores, order = probabilities[model, k], ascending[model, k]
+            class_auc[model, k] = _area_under_curve(scores, order, classes, weights, k)
     return confusion, class_auc
 
 

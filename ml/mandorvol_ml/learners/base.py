@@ -6,7 +6,6 @@ than Weka needs for a whole small experiment. A learner is a dataclass of its op
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -199,5 +198,5 @@ class Learner(ABC):
 
     def _require_whole(self, option: str, least: int) -> None:
         value = getattr(self, option)
-        if not isinstance(value, Integral) or not least <= int(value) < 2**31:
+        if not isinstance(value, (int, np.integer)) or not least <= int(value) < 2**31:
             raise self._refuse(option, f"a whole number from {least} to {2**31 - 1}")

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import InputError
 from .schema import Schema
 
 CLOSEST_VALUES = 1e-5  # J48 never cuts between values that are nearer than this
+MOST_CELLS = 2**30  # of bins by classes, which a search holds at 8 bytes each
 WORD = 64  # an attribute's bins start on a word of their own in the search's bit set
 
 
@@ -44,6 +46,11 @@ def make_bins(
         block[1 : len(distinct) + 1] = distinct
         blocks.append(block)
         first_bin.append(first_bin[-1] + len(block))
+        if first_bin[-1] * max(len(schema.classes), 3) > MOST_CELLS:
+            raise InputError(
+                f"The table is too large: its distinct values times its {len(schema.classes)} "
+                f"classes exceed {MOST_CELLS:,}. Round its numbers, or use fewer columns or classes."
+            )
         has_missing.append(missing.any())
         has_close_values.append(not (distinct[:-1] + CLOSEST_VALUES < distinct[1:]).all())
     return Bins(

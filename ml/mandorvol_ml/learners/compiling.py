@@ -1,11 +1,11 @@
 """How our loops are compiled: once for an installation, kept on disk, and announced.
 
 numba keeps machine code beside the source, or in the user's cache if that folder is read-only.
-It misses a change in another file, so compiled functions that call each other share a file.
 """
 
+import hashlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -36,10 +36,17 @@ _announcer = _Announcer()
 event.register("numba:compile", _announcer)
 
 
-def entry_point(purpose: str) -> Decorator:
-    """Compile a function that Python calls. It releases the GIL, so threads can share work."""
+def entry_point(purpose: str, uses: Iterable[str] = ()) -> Decorator:
+    """Compile a function that Python calls. It releases the GIL, so threads can share work.
+
+    numba notices a change only in the function's own file. `uses` names, by patterns in this
+    folder, the other files whose code goes into it; their digest becomes part of its stored name.
+    """
 
     def decorate(function: Callable[..., Any]) -> Any:
+        sources = sorted(path for pattern in uses for path in Path(__file__).parent.glob(pattern))
+        digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources))
+        function.__qualname__ += f"_{digest.hexdigest()[:12]}" if sources else ""
         compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
         try:
             compiled.enable_caching()

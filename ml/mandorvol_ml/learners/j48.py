@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from numbers import Real
 from statistics import NormalDist
 from typing import ClassVar
@@ -11,12 +12,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
+from .c45.building import build_trees
+from .c45.records import Options
 from .dealing import group_by_class, random_state, shuffle
-from .j48_kernel import Options, build_trees
 from .table import Rows, Table
 from .tree_model import TreeLearner, TreeModel
 
-LEAST_CONFIDENCE = 1e-7  # in float32, as Weka has it, 1 - C is 1 not far below this
+CLOSEST = 1e-7  # to 0 or 1 that a confidence may be: Weka works out 1 - C in float32
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -64,7 +66,7 @@ class J48(TreeLearner):
     }
 
     def check_options(self) -> None:
-        self._check_confidence(self.confidence)
+        self._limit(self.confidence)
         self._require_whole("min_leaf", 1)
         self._require_whole("pruning_folds", 2)
         self._require_whole("seed", -(2**31))
@@ -107,21 +109,14 @@ class J48(TreeLearner):
         bounds = [0, *ends.tolist()]
         return [
             TreeModel(links[start:end], tests[start:end], weights[start:end], *style)
-            for start, end in zip(bounds, bounds[1:], strict=False)
+            for start, end in pairwise(bounds)
         ]
 
-    def _check_confidence(self, confidence: float) -> None:
-        if not isinstance(confidence, Real) or not LEAST_CONFIDENCE <= confidence <= 1 - 1e-7:
-            raise InputError(
-                f"J48's -C (confidence) must be between 0 and 1 (at least {LEAST_CONFIDENCE} "
-                f"from either), not {confidence!r}."
-            )
+    def _limit(self, confidence: float) -> tuple[float, float]:
+        limit = _confidence_and_z(confidence)
         if confidence != 0.25 and (self.unpruned or self.reduced_error_pruning):
             raise InputError("J48's -C has no effect with -U or -R: leave it out.")
-
-    def _limit(self, confidence: float) -> tuple[float, float]:
-        self._check_confidence(confidence)
-        return (0.0, 0.0) if self.unpruned else _confidence_and_z(confidence)
+        return (0.0, 0.0) if self.unpruned else limit
 
     def _hold_out(self, table: Table, rows: Rows) -> tuple[Rows, Rows]:
         rated, folds = table.rated(rows).copy(), self.pruning_folds
@@ -138,5 +133,10 @@ class J48(TreeLearner):
 
 @lru_cache(maxsize=256)
 def _confidence_and_z(confidence: float) -> tuple[float, float]:
+    if not isinstance(confidence, Real) or not CLOSEST <= confidence <= 1 - CLOSEST:
+        raise InputError(
+            f"J48's -C (confidence) must be between 0 and 1, and {CLOSEST} or more from both, "
+            f"not {confidence!r}."
+        )
     rounded = np.float32(confidence)
     return float(rounded), NormalDist().inv_cdf(float(np.float32(1) - rounded))

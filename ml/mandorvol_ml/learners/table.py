@@ -24,6 +24,9 @@ from .schema import (
 
 Rows = NDArray[np.int64]
 
+MOST_CLASSES = 1000
+MOST_WEIGHT = 1e9  # beyond this, rounding errors outgrow the tolerance that Weka compares with
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -51,7 +54,7 @@ class Table:
         elif (given := np.asarray(rows)).dtype == bool and given.shape == (len(self),):
             numbers = np.flatnonzero(given)
         elif given.ndim == 1 and (given.dtype.kind in "iu" or not len(given)):
-            numbers = np.require(given, np.int64, "CW")
+            numbers = given.astype(np.int64)
         else:
             raise InputError(
                 "Rows are chosen by their numbers, or by a mask of the table's length."
@@ -143,6 +146,11 @@ def _class_labels(target: pd.Series) -> tuple[Label, ...]:
                     f"Unknown label type: the class is continuous (it holds {label}), "
                     "and these learners predict one of a few labels."
                 )
+    if len(labels) > MOST_CLASSES:
+        raise InputError(
+            f"The class has {len(labels):,} different labels, and the limit is {MOST_CLASSES:,}. "
+            "Is the right column chosen as the class?"
+        )
     if len({label_text(label) for label in labels}) < len(labels):
         raise InputError("The class holds the same label both as a number and as text.")
     return tuple(labels)
@@ -154,9 +162,11 @@ def encode_weights(sample_weight: Any, length: int) -> NDArray[np.float64]:
     weights = np.array(sample_weight, np.float64)
     if weights.shape != (length,):
         raise InputError(f"The table has {length} rows, but the weights' shape is {weights.shape}.")
-    if (wrong := ~(np.isfinite(weights) & (weights >= 0))).any():
+    if (wrong := ~((weights >= 0) & (weights <= MOST_WEIGHT))).any():
         row = wrong.argmax()
-        raise InputError(f"Weights must be zero or more, but row {row + 1} has {weights[row]}.")
+        raise InputError(
+            f"Weights must be from zero to {MOST_WEIGHT:,.0f}, but row {row + 1} has {weights[row]}."
+        )
     return weights
 
 

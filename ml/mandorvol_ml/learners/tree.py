@@ -13,6 +13,7 @@ from .table import Rows, Table
 from .tree_model import TreeLearner, TreeModel
 
 CONFIDENCES = (0.25, 0.1, 0.01, 0.001, 0.00001)
+ENOUGH_ROWS, ENOUGH_PEOPLE = 20_000, 100  # tested, after which further folds are not needed
 FEWEST_LEAVES = 8  # -M goes up until a tree has room for only about this many leaves
 
 
@@ -81,14 +82,19 @@ class Tree(TreeLearner):
             held_out = fold_of_row == fold
             training, test = rows[~held_out], rows[held_out]
             values, classes = table.values[test], table.classes[test]
-            trees = [
+            trees = (
                 tree
                 for minimum in minimums
                 for tree in J48(min_leaf=minimum).train_many(table, training, CONFIDENCES)
-            ]
+            )
             for candidate, tree in enumerate(trees):
                 right[candidate, held_out] = tree.predict_proba(values).argmax(axis=1) == classes
                 leaves[candidate] += tree.leaves
+            tested = fold_of_row <= fold
+            if tested.sum() >= ENOUGH_ROWS and len(np.unique(person[tested])) >= ENOUGH_PEOPLE:
+                right, weights = right[:, tested], weights[tested]
+                person = np.unique(person[tested], return_inverse=True)[1]
+                break
         minimum, confidence = candidates[_simplest_adequate(right, leaves, person, weights)]
         return J48(confidence=confidence, min_leaf=minimum)
 

@@ -1,8 +1,7 @@
 """A trained tree is three arrays with a row for each node; children are consecutive.
 
 `links` has the columns below, `tests` the threshold or the one label, and `weights` the training
-weight of each class. Compiled code bakes these numbers in, and saved models hold them: never
-renumber them.
+weight of each class. Saved models and stored machine code hold these numbers: never renumber them.
 """
 
 ATTRIBUTE, KIND, FIRST_CHILD, BRANCHES, LABEL = range(5)

@@ -38,7 +38,7 @@ class TreeModel(Model):
 
     @property
     def leaves(self) -> int:
-        return self.size - int(np.count_nonzero(self.links[:, BRANCHES]))
+        return self.links[:, BRANCHES].tolist().count(0)
 
     @property
     def size(self) -> int:
@@ -133,7 +133,7 @@ class TreeModel(Model):
         return "".join(parts)
 
     def _predict(self, values: Floats, abstain: bool) -> Floats:
-        values = np.require(values, np.float64, "CW")
+        values = np.ascontiguousarray(values, np.float64)
         return _predict(self.links, self.tests, self.weights, self.laplace, abstain, values)
 
 
