@@ -8,8 +8,8 @@ Alternative = Literal["two-sided", "greater", "less"]
 # Lists, NumPy arrays and pandas objects all serve. None and NaN mean missing.
 Sample = Annotated[Iterable[Any], "numbers"]
 SampleOrSummary = Annotated[Iterable[Any] | Mapping[str, float], "numbers or summary"]
-Counts = Annotated[Iterable[Any], "counts"]
-CountOrCounts = Annotated[int | Iterable[Any], "count or counts"]
+Series = Annotated[Iterable[Any], "series"]  # Counts, trials or p-values, and not people.
+NumberOrSeries = Annotated[int | Iterable[Any], "number or series"]
 Rows = Annotated[Iterable[Any], "rows"]
 SampleOrRows = Annotated[Iterable[Any], "numbers or rows"]
 CountTable = Annotated[Iterable[Any], "table"]

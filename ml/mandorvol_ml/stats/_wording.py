@@ -11,15 +11,18 @@ METHOD_NAMES = {
     "exact": "exact",
     "fdr_bh": "Benjamini–Hochberg",
     "fisher": "Fisher's exact",
+    "gaussian": "Gaussian",
     "holm": "Holm",
     "jeffreys": "Jeffreys",
     "laplace": "Laplace",
+    "logistic": "logistic",
     "mid_p": "mid-p",
     "mle": "maximum likelihood",
     "n_minus_1": "N − 1 chi-square",
     "pearson": "Pearson's chi-square",
     "pooled": "Student's",
     "wald": "Wald",
+    "weibull": "Weibull",
     "welch": "Welch's",
     "welch_floor": "Welch's",
     "wilson": "Wilson",
@@ -75,6 +78,8 @@ def p_value(p: float, alternative: str = "two-sided") -> str:
     sides = "" if alternative == "two-sided" else f" (one-sided, {alternative})"
     if p < 0.001:
         return f"p < 0.001{sides}"
+    if p > 0.999:
+        return f"p > 0.999{sides}"
     # Rounding must not hide which side of a customary level p is on.
     for decimals in range(3, 7):
         if round(p, decimals) not in (0.01, 0.05) or round(p, decimals) == round(p, 7):

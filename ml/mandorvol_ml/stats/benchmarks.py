@@ -12,7 +12,7 @@ from . import _wording as say
 from ._distributions import normal_p, sided_p, student
 from ._kinds import Alternative, Sample, SampleOrSummary
 from ._samples import sample, summarise, task_times
-from ._scalars import finite, option, positive, probability, trials
+from ._scalars import bounded, finite, option, positive, probability, trials
 from .estimates import geometric_mean_ci, proportion_ci
 from .results import Result
 
@@ -208,3 +208,52 @@ def top_box(
             raise InputError(f"bottom must be below top, but is {bottom:g}")
         net = (high - int((answers <= bottom).sum())) / rate.n
     return TopBox(high, rate.n, rate.estimate, rate.low, rate.high, net, rate.confidence)
+
+
+@dataclass(frozen=True)
+class EstimateTest(Result):
+    estimate: float
+    statistic: float
+    df: float
+    p: float
+    low: float
+    high: float
+    benchmark: float
+    alternative: str
+    confidence: float
+
+    def __str__(self) -> str:
+        return (
+            f"The estimate was {say.number(self.estimate)} "
+            f"({say.interval(self.low, self.high, self.confidence)}) against "
+            f"{say.number(self.benchmark)}, "
+            f"{say.test('t', self.statistic, self.p, self.df, sides=self.alternative)}."
+        )
+
+
+def estimate_test(
+    estimate: float,
+    standard_error: float,
+    df: float,
+    confidence: float = 0.95,
+    benchmark: float = 0,
+    alternative: Alternative = "two-sided",
+) -> EstimateTest:
+    """Give the t interval and test of any estimate whose standard error is known.
+
+    Args:
+        estimate: The estimate, such as a coefficient from a paper.
+        standard_error: Its standard error.
+        df: The degrees of freedom of that error.
+        benchmark: The value to test against.
+    """
+    estimate, benchmark = finite(estimate, "estimate"), finite(benchmark, "benchmark")
+    error, df = bounded(standard_error, "standard_error"), positive(df, "df")
+    return EstimateTest(
+        **student(estimate, error, df, confidence, benchmark, alternative)._asdict(),
+        estimate=estimate,
+        df=df,
+        benchmark=benchmark,
+        alternative=alternative,
+        confidence=float(confidence),
+    )

@@ -9,7 +9,7 @@ import numpy as np
 from mandorvol_ml.errors import InputError
 
 from . import _wording as say
-from ._kinds import Counts, Rows
+from ._kinds import Rows, Series
 from ._samples import Floats, column, grid, whole_counts
 from ._scalars import LARGEST_COUNT, positive, round_up, share, whole
 from .results import Result
@@ -71,7 +71,7 @@ def discovery_rate(likelihood: float, n: int) -> Discovery:
     return Discovery(likelihood, n, rate, 1)
 
 
-def _sightings(matrix: Rows | None, counts: Counts | None, n: int | None) -> tuple[Floats, int]:
+def _sightings(matrix: Rows | None, counts: Series | None, n: int | None) -> tuple[Floats, int]:
     """How many people met each problem that was found, and how many took part."""
     if matrix is not None and counts is None:
         cells = whole_counts(grid(matrix, "matrix"), "matrix", 1)
@@ -109,7 +109,7 @@ class DiscoveryEstimate(Result):
 
 
 def discovery_estimate(
-    matrix: Rows | None = None, counts: Counts | None = None, n: int | None = None
+    matrix: Rows | None = None, counts: Series | None = None, n: int | None = None
 ) -> DiscoveryEstimate:
     """Estimate how many problems remain unseen.
 
@@ -146,7 +146,7 @@ class DiscoveryCurve(Result):
 
 
 def discovery_curve(
-    matrix: Rows | None = None, counts: Counts | None = None, n: int | None = None
+    matrix: Rows | None = None, counts: Series | None = None, n: int | None = None
 ) -> DiscoveryCurve:
     """Give the share of the found problems that 1, 2, … n of the participants reveal.
 

@@ -9,7 +9,7 @@ from scipy import special
 
 from . import _wording as say
 from ._distributions import critical_t, critical_z, normal_cdf
-from ._kinds import Counts, Sample, SampleOrSummary
+from ._kinds import Sample, SampleOrSummary, Series
 from ._samples import category_counts, centre, moments, sample, summarise, task_times
 from ._scalars import clip, finite, option, positive, probability, round_up, trials
 from .results import Result
@@ -85,7 +85,7 @@ class CountDescription(Result):
         )
 
 
-def describe_counts(counts: Counts) -> CountDescription:
+def describe_counts(counts: Series) -> CountDescription:
     """Summarise the counts of categories.
 
     `majority_rate` is the accuracy of always guessing the commonest one. Entropy is in bits.

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from mandorvol_ml.errors import InputError
 
 from . import _wording as say
-from ._columns import named_column
+from ._columns import column_name
 from ._distributions import f_p, variance_ratio
 from ._kinds import ColumnNames, Columns
 from ._samples import Floats, centre, column, has_gaps, require, sum_of_squares
@@ -159,10 +159,10 @@ def _read(data: Columns, value: str, names: list[str]) -> tuple[Floats, list[Fac
     """The centred outcome and the coded columns, without the rows that lack any of them."""
     if len({value, *names}) <= len(names):
         raise InputError("value, between, within and subject must name different columns")
-    outcome = column(named_column(data, value), f"the value column {value}")
+    outcome = column(data[column_name(data, value)], f"the value column {value}")
     factors = []
     for name in names:
-        labels = named_column(data, name)
+        labels = data[column_name(data, name)]
         if not hasattr(labels, "dtype"):
             labels = np.fromiter(listed(labels, f"the column {name}"), object)
         if len(labels) != len(outcome):

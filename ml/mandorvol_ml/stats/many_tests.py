@@ -9,7 +9,7 @@ import numpy as np
 from mandorvol_ml.errors import InputError
 
 from . import _wording as say
-from ._kinds import Counts
+from ._kinds import Series
 from ._samples import Floats, column, require
 from ._scalars import option, probability, whole
 from .discovery import chance_of_at_least
@@ -48,7 +48,7 @@ def _adjusted(p: Floats, method: AdjustmentMethod) -> Floats:
     return np.minimum(adjusted, 1, out=adjusted)
 
 
-def adjust_p(values: Counts, method: AdjustmentMethod = "holm", alpha: float = 0.05) -> AdjustedP:
+def adjust_p(values: Series, method: AdjustmentMethod = "holm", alpha: float = 0.05) -> AdjustedP:
     """Adjust p-values for the number of tests.
 
     The lists keep the order given. A missing p-value stays missing and is not counted.

@@ -12,7 +12,7 @@ from mandorvol_ml.errors import InputError
 
 from . import _wording as say
 from ._distributions import normal_cdf, normal_quantile
-from ._kinds import CountOrCounts, Counts
+from ._kinds import NumberOrSeries, Series
 from ._samples import Floats, column, has_gaps, on_scale, require, same_length, sample
 from ._scalars import LARGEST_COUNT, finite, option, positive, probability, share, whole
 from .results import Result
@@ -111,14 +111,14 @@ class PsychometricFit(Result):
 
     def __str__(self) -> str:
         return (
-            f"A {self.shape.replace('gau', 'Gau').replace('wei', 'Wei')} fit put the point of "
+            f"A {say.METHOD_NAMES[self.shape]} fit put the point of "
             f"subjective equality at {say.number(self.pse)} and the 75% threshold at "
             f"{say.number(self.threshold)}, with a just-noticeable difference of "
             f"{say.number(self.jnd)}, n = {self.n} trials."
         )
 
 
-def _responses(levels: Counts, successes: Counts, n: CountOrCounts) -> tuple[Floats, ...]:
+def _responses(levels: Series, successes: Series, n: NumberOrSeries) -> tuple[Floats, ...]:
     shown = column(levels, "levels")
     yes = column(successes, "successes")
     tries = column(n, "n") if isinstance(n, Iterable) else np.full(len(shown), finite(n, "n"))
@@ -161,9 +161,9 @@ def _search(misfit: Callable[[Floats], float]) -> Floats:
 
 
 def psychometric_fit(
-    levels: Counts,
-    successes: Counts,
-    n: CountOrCounts,
+    levels: Series,
+    successes: Series,
+    n: NumberOrSeries,
     shape: Shape = "gaussian",
     guess: float = 0,
     lapse: float = 0,
@@ -250,7 +250,7 @@ class Staircase(Result):
 
 
 def staircase(
-    responses: Counts, start: float, step: float, down: int = 1, discard: int = 0
+    responses: Series, start: float, step: float, down: int = 1, discard: int = 0
 ) -> Staircase:
     """Replay an up-and-down staircase, for its threshold and the next level to show.
 

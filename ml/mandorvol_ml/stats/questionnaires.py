@@ -25,7 +25,7 @@ from ._samples import (
     summarise,
     task_times,
 )
-from ._scalars import bounded, finite, option, positive, probability, trials, whole
+from ._scalars import bounded, clip, finite, option, positive, probability, trials, whole
 from .estimates import mean_ci
 from .results import Result
 from .two_rates import net_share_limits
@@ -106,11 +106,15 @@ class Scores(Result):
         return f"The mean {self.scale} was {say.number(self.mean)}{limits}, n = {self.n}."
 
 
-def _scored(scores: Floats) -> dict[str, Any]:
-    """The fields of Scores."""
+def _scored(scores: Floats, lowest: int = 0, highest: int = 100) -> dict[str, Any]:
+    """The fields of Scores, with limits that stay on the scale."""
     n = int((~np.isnan(scores)).sum())
     limits = mean_ci(scores) if n > 1 else None
-    low, high = (limits.low, limits.high) if limits else (None, None)
+    low, high = (
+        (clip(limits.low, lowest, highest), clip(limits.high, lowest, highest))
+        if limits
+        else (None, None)
+    )
     return {"scores": _listed(scores), "mean": _mean(scores), "low": low, "high": high, "n": n}
 
 
@@ -250,7 +254,7 @@ def pssuq(responses: Rows) -> PssuqScores:
         _answered_means(answers[:, start:stop]) for start, stop in ((0, 6), (6, 12), (12, 15))
     )
     return PssuqScores(
-        **_scored(_answered_means(answers)),
+        **_scored(_answered_means(answers), 1, 7),
         system=_listed(system),
         information=_listed(information),
         interface=_listed(interface),
@@ -271,7 +275,7 @@ def asq(responses: Rows) -> AsqScores:
     It has 3 items, answered from 1 to 7, and lower is better. A score is the mean of the answered
     items.
     """
-    return AsqScores(**_scored(_answered_means(_answers(responses, 3, 7, may_skip=True))))
+    return AsqScores(**_scored(_answered_means(_answers(responses, 3, 7, may_skip=True)), 1, 7))
 
 
 @dataclass(frozen=True)
@@ -365,7 +369,7 @@ def supr_q(responses: Rows) -> SuprQScores:
         return points[:, [item - 1 for item in items]].mean(axis=1).tolist()
 
     return SuprQScores(
-        **_scored(points.sum(axis=1)),
+        **_scored(points.sum(axis=1), 12, 65),
         usability=subscale(1, 2, 3, 5),
         trust=subscale(4, 6, 8, 10, 11),
         appearance=subscale(7, 9),

@@ -10,7 +10,7 @@ from mandorvol_ml.errors import InputError
 
 from . import _wording as say
 from ._distributions import critical_z, student
-from ._kinds import Counts, CountTable, Sample, SampleOrRows
+from ._kinds import CountTable, Sample, SampleOrRows, Series
 from ._ranking import rank
 from ._samples import (
     ROUNDING,
@@ -238,7 +238,7 @@ class FitTest(Result):
         )
 
 
-def goodness_of_fit_test(counts: Counts, rates: Counts | None = None) -> FitTest:
+def goodness_of_fit_test(counts: Series, rates: Series | None = None) -> FitTest:
     """Test counts against expected rates, such as the balance of random assignment.
 
     Args:
