@@ -1,5 +1,9 @@
 from .comparison import Comparison as Comparison
 from .comparison import compare_conditions as compare_conditions
+from .power import Need as Need
+from .power import Plan as Plan
+from .power import assume as assume
+from .power import plan_study as plan_study
 from .ratios import FeedbackRatios as FeedbackRatios
 from .ratios import GroupRatios as GroupRatios
 from .ratios import Share as Share

@@ -5,7 +5,7 @@ in one stratum. A *unit* is one person in one cell: everybody is one unit betwee
 several within. Every measure is first worked out for each unit.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,22 +14,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from mandorvol_ml.conditions.ratios import asked
+from mandorvol_ml.conditions.scale import best_first
 from mandorvol_ml.conditions.source import is_part
 from mandorvol_ml.data import Dataset
-from mandorvol_ml.data.columns import BUTTONS, CLASS_LABELS
 from mandorvol_ml.data.features import as_labels, features_for
-from mandorvol_ml.data.labels import label_key
 from mandorvol_ml.errors import InputError
 from mandorvol_ml.learners import Table, encode
 
 Codes = NDArray[np.int64]
 
 MOST_LEVELS = 24
-_SCALE = {
-    label_key(label): place
-    for scale in (CLASS_LABELS, BUTTONS[:3])
-    for place, label in enumerate(scale)
-}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -148,7 +142,11 @@ def arrange(dataset: Dataset, factor: str, others: list[str], without: Collectio
         keys.insert(0, table[dataset.time].rank().to_numpy()[rows])
     order = np.lexsort(keys)
     visits = table.iloc[rows[order]].reset_index(drop=True)
-    classes = _best_first(list(visits[dataset.target].cat.categories), notes)
+    declared = list(visits[dataset.target].cat.categories)
+    classes = best_first(declared)
+    if classes is None:
+        classes = declared
+        notes.append(f"The ratings are taken to run from best to worst: {', '.join(classes)}.")
     return Sample(
         factor=factor,
         levels=levels[factor],
@@ -191,17 +189,3 @@ def _periods_begun(dataset: Dataset, levels: dict[str, list[str]]) -> pd.DataFra
 def _cell_name(dataset: Dataset, levels: dict[str, str]) -> str:
     """The condition's own name: its levels in the order of the table's columns."""
     return "-".join(levels[name] for name in dataset.table if name in levels)
-
-
-def scale_places(labels: Iterable[str]) -> Codes:
-    """0 for Yes or Satisfied, 1 for Partially, 2 for No or Dissatisfied, and -1 for any other."""
-    return np.array([_SCALE.get(label_key(label), -1) for label in labels], np.int64)
-
-
-def _best_first(labels: list[str], notes: list[str]) -> list[str]:
-    places = scale_places(labels)
-    if (places >= 0).all():
-        return [labels[index] for index in np.argsort(places, kind="stable")]
-    if len(labels) > 2:
-        notes.append(f"The ratings are taken to run in this order: {', '.join(labels)}.")
-    return labels

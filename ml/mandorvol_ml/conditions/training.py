@@ -33,6 +33,7 @@ AS_COLLECTED = Measure(
     most=100,
 )
 RESAMPLES = 40
+_MOST_LEAVES = 50
 
 
 def compare_training(
@@ -79,9 +80,13 @@ def compare_training(
 
 
 def _fix_pruning(trial: Trial) -> J48:
-    """The default tree's pruning, chosen once on all levels together so that it favours none."""
+    """The default tree's pruning, chosen once on all levels together so that it favours none.
+
+    Tiny leaves would fit the bootstrap's copies of one person, and widen the interval.
+    """
     chosen = Tree().fit_table(trial.table, trial.row[trial.kept]).chosen_
-    return J48(confidence=chosen.confidence, min_leaf=max(chosen.min_leaf // trial.levels, 2))
+    least = max(chosen.min_leaf, int(trial.kept.sum()) // _MOST_LEAVES)
+    return J48(confidence=chosen.confidence, min_leaf=max(least // trial.levels, 2))
 
 
 def _run(trial: Trial, learner: Learner, task: tuple[str, np.random.Generator]) -> Floats:

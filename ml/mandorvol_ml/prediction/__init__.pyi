@@ -1,0 +1,10 @@
+from .evidence import learn_ranking as learn_ranking
+from .failing import failing_searches as failing_searches
+from .logs import as_study as as_study
+from .misplaced import misplaced_results as misplaced_results
+from .ranking import Ranking as Ranking
+from .ranking import is_ranking as is_ranking
+from .ranking import load_ranking as load_ranking
+from .ranking import save_ranking as save_ranking
+from .scores import Judge as Judge
+from .scores import score_visits as score_visits

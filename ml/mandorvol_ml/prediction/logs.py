@@ -1,0 +1,142 @@
+"""Who searched for what and opened which result, with the ids joined."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from mandorvol_ml.data.features import as_labels
+from mandorvol_ml.data.names import find_column, key
+from mandorvol_ml.data.study_tables import Design, StudyTables
+from mandorvol_ml.errors import InputError
+from mandorvol_ml.prediction.ranking import document_key, query_key
+
+Codes = NDArray[np.int64]
+
+_OWN_RESULT = "result row"  # in a plain table, each visit brings its own result
+_USUAL_NAMES = {
+    "participant": ("participant",),
+    "query": ("query", "query_id"),
+    "url": ("url",),
+    "title": ("title",),
+    "absolute_position": ("absolute_position", "page_position", "rank"),
+}
+
+
+def included(tables: StudyTables, frame: pd.DataFrame) -> NDArray[np.bool_]:
+    people = tables.participants
+    return ~frame["participant"].isin(people["participant"][people["excluded"]]).to_numpy()
+
+
+def keyed(texts: pd.Series, key_of: Callable[[str], str]) -> tuple[Codes, list[str]]:
+    """Each text's number, -1 if it is missing or blank, and the key that each number has."""
+    codes, distinct = pd.factorize(texts)
+    numbers: dict[str, int] = {"": -1}
+    merged = [numbers.setdefault(key_of(text), len(numbers) - 1) for text in distinct.tolist()]
+    return np.array([*merged, -1])[codes], list(numbers)[1:]
+
+
+def search_rows(searches: pd.DataFrame, other: pd.DataFrame) -> Codes:
+    """The row in `searches` of each row of another table; -1 if its search is not there."""
+
+    def ids(frame: pd.DataFrame) -> pa.Array:
+        parts = (pa.array(frame[name], pa.large_string()) for name in ("participant", "search"))
+        return pc.binary_join_element_wise(*parts, pa.scalar("\0", pa.large_string()))
+
+    rows = pc.index_in(ids(other), ids(searches), skip_nulls=True)
+    return rows.fill_null(-1).to_numpy().astype(np.int64)
+
+
+def clicks(tables: StudyTables, satisfaction: NDArray[np.float64]) -> pd.DataFrame:
+    """The visits that have a satisfaction, a query and a result, of people who are not excluded.
+
+    Columns: person, query, document, url, title, rank (from 1) and satisfaction.
+    """
+    visits, results = tables.visits, tables.results
+    search = search_rows(tables.searches, visits)
+    result = _result_rows(tables, search)
+    kept = included(tables, visits) & (search >= 0) & (result >= 0) & ~np.isnan(satisfaction)
+    shown = results.iloc[result[kept]].reset_index(drop=True)
+    query, queries = keyed(tables.searches["query"].iloc[search[kept]], query_key)
+    # Some engines hide their results' addresses.
+    document, documents = keyed(shown["url"].fillna(shown["title"]), document_key)
+    return shown[["url", "title"]].assign(
+        person=pd.factorize(visits["participant"])[0][kept],
+        query=pd.Categorical.from_codes(query, queries),
+        document=pd.Categorical.from_codes(document, documents),
+        rank=shown["absolute_position"] + 1,
+        satisfaction=satisfaction[kept],
+    )[(query >= 0) & (document >= 0)]
+
+
+def _result_rows(tables: StudyTables, search: Codes) -> Codes:
+    """The row in `results` of each visit; -1 if there is none."""
+    visits, results = tables.visits, tables.results
+    if _OWN_RESULT in visits:
+        return visits[_OWN_RESULT].to_numpy()
+    listed = pd.DataFrame(
+        {
+            "search": search_rows(tables.searches, results),
+            "position": results["page_position"],
+            "row": np.arange(len(results)),
+        }
+    ).drop_duplicates(["search", "position"])
+    opened = pd.DataFrame({"search": search, "position": visits["page_position"]})
+    return opened.merge(listed, how="left")["row"].fillna(-1).to_numpy(np.int64)
+
+
+def as_study(
+    visits: pd.DataFrame,
+    *,
+    query: str | None = None,
+    group: str | None = None,
+    target: str | None = None,
+) -> StudyTables:
+    """A plain table of visits with their queries, as the tables that the lists here read.
+
+    A person's visits for one query count as one search. Results are told apart by the column
+    `url`, or else `title`, or else by their rank. `target` names the ratings, if there are any.
+    """
+    spelt = {key(str(name)): name for name in visits}
+    names = {
+        own: next((spelt[key(name)] for name in usual if key(name) in spelt), None)
+        for own, usual in _USUAL_NAMES.items()
+    }
+    for own, asked in (("query", query), ("participant", group)):
+        if asked is not None:
+            names[own] = find_column(asked, visits.columns)
+    if names["query"] is None:
+        raise InputError("The table has no queries. Name their column with --query.")
+    if names["participant"] is None:
+        raise InputError("The table names no people. Name their column with --group.")
+    visits = visits.reset_index(drop=True)
+    rank = names.pop("absolute_position")
+    log = pd.DataFrame(
+        {own: as_labels(visits[name]).astype("str") for own, name in names.items() if name}
+    )
+    position = pd.to_numeric(visits[rank], errors="coerce") if rank else np.nan
+    if rank and key(rank) == "rank" and visits[rank].notna().any():
+        position -= min(position.min(), 1)  # people count ranks from 0 or from 1
+    log = log.assign(search=log["query"], absolute_position=position)
+    if "url" not in log and "title" not in log:
+        log["title"] = "the result at rank " + as_labels(log["absolute_position"] + 1).astype("str")
+    searches = log.dropna(subset=["participant", "search"]).drop_duplicates(
+        ["participant", "search"]
+    )
+    tables = StudyTables.from_frames(
+        Design(), searches=searches.assign(result_count=1), results=log
+    )
+    rating = (
+        visits[find_column(target, visits.columns)] if target else visits.get("feedback_option")
+    )
+    joined = visits.assign(
+        participant=log["participant"],
+        search=log["search"],
+        feedback_option=np.nan if rating is None else as_labels(rating),
+        **{_OWN_RESULT: np.arange(len(visits))},
+    )
+    return replace(tables, visits=joined)  # with every column that a model may need
