@@ -6,7 +6,7 @@ import { hearContent } from "./content-messages.js";
 import { enrol, presetStudy, refreshSettings } from "./enrolment.js";
 import * as navigation from "./navigation.js";
 import { AWAY_MS } from "./recorder/attention.js";
-import { checkFront, currentState, dispatch, send } from "./runner.js";
+import { checkFront, checkPresence, currentState, dispatch, send } from "./runner.js";
 import { hasWindows } from "./tabs.js";
 
 const { webNavigation, tabs, windows, runtime } = chrome;
@@ -85,8 +85,7 @@ runtime.onUpdateAvailable.addListener(() => {});
 
 async function start() {
   checkFront();
-  const presence = await chrome.idle.queryState(AWAY_MS / 1000);
-  dispatch({ type: "presence", presence });
+  checkPresence();
   // Alarms need not survive a restart.
   if (await chrome.alarms.get("upkeep")) return void send();
   await chrome.alarms.create("upkeep", { periodInMinutes: 1 });

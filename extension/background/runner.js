@@ -3,7 +3,7 @@
 import { showBadge } from "./badge.js";
 import { loadState, saveStep } from "./database.js";
 import { makeSender } from "./queue.js";
-import { needsTicks } from "./recorder/attention.js";
+import { AWAY_MS, needsTicks } from "./recorder/attention.js";
 import { reduce, viewOf } from "./recorder/reducer.js";
 import { emptyState } from "./recorder/step.js";
 import { lookAtFront, refreshTab } from "./tabs.js";
@@ -51,6 +51,15 @@ export function checkFront() {
     return JSON.stringify(front) === JSON.stringify(known)
       ? { type: "tick" }
       : { type: "front", front };
+  });
+}
+
+/** The browser's own event for a locked screen comes up to a second late. */
+export function checkPresence() {
+  const asking = chrome.idle.queryState(AWAY_MS / 1000);
+  return dispatch(async ({ presence: known }) => {
+    const presence = await asking;
+    return presence === known ? { type: "tick" } : { type: "presence", presence };
   });
 }
 
@@ -115,7 +124,7 @@ function keepTime(before) {
   let ticks = 0;
   // The look at the browser also keeps it from stopping the background as idle.
   ticker ??= setInterval(
-    () => (++ticks % TICKS_BETWEEN_LOOKS ? dispatch({ type: "tick" }) : checkFront()),
+    () => (++ticks % TICKS_BETWEEN_LOOKS ? checkPresence() : checkFront()),
     TICK_MS,
   );
 }

@@ -7,6 +7,15 @@ from playwright.sync_api import Error
 from tests.browser.harness.browser import Browser
 from tests.browser.harness.waiting import wait_for
 
+READ_STORAGE = """async () => {
+  const result = (request) => new Promise((done) => request.onsuccess = () => done(request.result));
+  const database = await result(indexedDB.open("mandorvol"));
+  const stores = [...database.objectStoreNames].map(
+    (name) => result(database.transaction(name).objectStore(name).getAll()));
+  const areas = [chrome.storage.local.get(), chrome.storage.session.get()];
+  return JSON.stringify(await Promise.all([...stores, ...areas]));
+}"""
+
 
 def chromium_program():
     return shutil.which("chromium") or shutil.which("chromium-browser")
@@ -145,3 +154,19 @@ class Chromium(Browser):
     def close_unseen(self, host):
         """Close a tab without bringing it to the front."""
         wait_for(lambda: [tab for tab in self.tabs() if host in tab.url], host)[0].close()
+
+    def kept(self):
+        """Everything that the extension has stored, as JSON."""
+        return self.worker.evaluate(READ_STORAGE)
+
+    def in_content_script(self, expression):
+        """Evaluate where the extension's content scripts run. None if the page has none."""
+        session = self.context.new_cdp_session(self.page)
+        worlds = []
+        session.on("Runtime.executionContextCreated", lambda made: worlds.append(made["context"]))
+        session.send("Runtime.enable")
+        ids = [world["id"] for world in worlds if world["origin"] == self.origin]
+        options = {"expression": expression, "returnByValue": True, "awaitPromise": True}
+        reply = session.send("Runtime.evaluate", options | {"contextId": ids[0]}) if ids else None
+        session.detach()
+        return reply and reply["result"]["value"]

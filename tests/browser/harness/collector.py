@@ -45,6 +45,14 @@ class Collector:
         self._process.wait()
         wait_for(lambda: not is_listening(self.port), "the collector to stop")
 
+    def export(self, *options):
+        """The folder that `mandorvol export` writes."""
+        out = self.folder.with_name(f"{self.folder.name}-export")
+        command = [sys.executable, "-m", "mandorvol", "export", self.folder, "--out", out, *options]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8")
+        assert done.returncode == 0, done.stderr[-1500:]
+        return out
+
     def invite(self, condition=None, **options):
         """A pilot whose recording starts as they join."""
         options = {"kind": "pilot", "condition": condition, "skip_intro": True} | options

@@ -56,7 +56,9 @@ def result_page(query, items=None, extra=""):
     display: block }} h3 {{ margin: 0; font-size: 19px; font-weight: 400; color: #1a3fa0 }}
     cite {{ color: #276b3a; font-style: normal }}</style>
     <form action="/search"><input name="q" aria-label="Search" value="{escape(query)}"></form>
-    <div id="search"><div id="rso">{"".join(items)}</div></div>{extra}"""
+    <div id="search"><div id="rso">{"".join(items)}</div></div>{extra}
+    <script>onload = () => requestAnimationFrame(() => requestAnimationFrame(
+      () => fetch(`/painted.txt${{location.search}}`)))</script>"""
 
 
 def article(extra="", head="", attributes='lang="en"', repeats=12):
