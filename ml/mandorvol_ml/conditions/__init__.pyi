@@ -7,6 +7,7 @@ from .power import plan_study as plan_study
 from .ratios import FeedbackRatios as FeedbackRatios
 from .ratios import GroupRatios as GroupRatios
 from .ratios import Share as Share
+from .ratios import asked as asked
 from .ratios import feedback_ratios as feedback_ratios
 from .replication import replicate as replicate
 from .results import Attrition as Attrition
