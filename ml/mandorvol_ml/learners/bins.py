@@ -49,7 +49,7 @@ def make_bins(
         if first_bin[-1] * max(len(schema.classes), 3) > MOST_CELLS:
             raise InputError(
                 f"The table is too large: its distinct values times its {len(schema.classes)} "
-                f"classes exceed {MOST_CELLS:,}. Round its numbers, or use fewer columns or classes."
+                f"classes exceed {MOST_CELLS:,}. Round its numbers, or use fewer columns."
             )
         has_missing.append(missing.any())
         has_close_values.append(not (distinct[:-1] + CLOSEST_VALUES < distinct[1:]).all())

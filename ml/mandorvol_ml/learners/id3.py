@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
 from .compiling import entry_point, inner
-from .schema import Schema
+from .schema import Schema, as_frame, declared_labels
 from .table import Rows, Table
 from .tree_layout import (
     ATTRIBUTE,
@@ -42,7 +43,15 @@ class Id3(TreeLearner):
     """
 
     def fit(self, X: Any, y: Any, *, groups: Any = None) -> Self:  # type: ignore[override]
+        """A bare array cannot say which columns are nominal, so all of its values are labels."""
+        if not isinstance(X, pd.DataFrame):
+            X = as_frame(X).apply(lambda column: pd.Categorical(column, declared_labels(column)))
         return super().fit(X, y, groups=groups)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.categorical, tags.input_tags.allow_nan = True, False
+        return tags
 
     def train(self, table: Table, rows: ArrayLike | None = None) -> Id3Model:
         rows = table.rated(rows).copy()

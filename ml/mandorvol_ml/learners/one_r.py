@@ -79,6 +79,11 @@ class OneR(Learner):
     def fit(self, X: Any, y: Any, *, groups: Any = None) -> Self:  # type: ignore[override]
         return super().fit(X, y, groups=groups)
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True
+        return tags
+
     def check_options(self) -> None:
         self._require_whole("min_bucket", 1)
 

@@ -62,7 +62,7 @@ class Rules(Learner):
         rows, _, fold_of_row = deal_training_rows(table, rows, self.folds, self.seed)
         held_out = fold_of_row == fold_of_row.max()
         growing = rows[~held_out]
-        if len(rows) < FEWEST_TO_HOLD_OUT or not len(growing):
+        if table.weights[rows].sum() < FEWEST_TO_HOLD_OUT or not len(growing):
             held_out, growing = np.ones(len(rows), bool), rows
         values = np.asfortranarray(table.values[rows])
         sample = _Sample(table.schema, values, table.classes[rows], table.weights[rows], held_out)
@@ -120,7 +120,7 @@ class _Sample:
             change = weights * (classes == rule.label) - weights * (classes == predicted[rule.rows])
             # Rows put right must outnumber rows put wrong by a sign test's standard error, or
             # every accident of the tree becomes a rule.
-            clear = change.sum() > np.sqrt(np.square(change).sum())
+            clear = change.sum() > np.sqrt(np.abs(change).sum())
             if clear and change[self.held_out[rule.rows]].sum() > 0:
                 predicted[rule.rows] = rule.label
                 kept.insert(0, rule)

@@ -165,7 +165,7 @@ def encode_weights(sample_weight: Any, length: int) -> NDArray[np.float64]:
     if (wrong := ~((weights >= 0) & (weights <= MOST_WEIGHT))).any():
         row = wrong.argmax()
         raise InputError(
-            f"Weights must be from zero to {MOST_WEIGHT:,.0f}, but row {row + 1} has {weights[row]}."
+            f"Weights go from zero to {MOST_WEIGHT:,.0f}, but row {row + 1} has {weights[row]}."
         )
     return weights
 

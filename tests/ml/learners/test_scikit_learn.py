@@ -1,0 +1,76 @@
+"""Every learner is a scikit-learn classifier, without importing scikit-learn to be one."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.metrics import log_loss
+from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils.estimator_checks import check_estimator
+
+from mandorvol_ml import J48, Id3, OneR, Rules, Tree, ZeroR
+from tests.ml.learners.generated import simulated_people, thesis_shaped
+
+EXPECTED_FAILURES = {
+    "Id3": {
+        "check_classifier_data_not_an_array",  # numeric columns are refused, as in Weka
+        "check_estimators_nan_inf",  # missing values are refused in training, not in prediction
+    }
+}
+
+
+@pytest.mark.filterwarnings("ignore:Estimator .* does not inherit")
+@pytest.mark.parametrize("learner", [J48(), Tree(), Rules(), OneR(), ZeroR(), Id3()], ids=repr)
+def test_estimator_checks(learner):
+    results = check_estimator(learner, on_fail=None, on_skip=None)
+    failed = {each["check_name"] for each in results if each["status"] == "failed"}
+    assert len(results) > 50
+    assert failed == EXPECTED_FAILURES.get(type(learner).__name__, set())
+
+
+def test_grid_search_over_a_pipeline_with_nominal_and_missing_values():
+    X, y = thesis_shaped(400)
+    pipeline = make_pipeline(FunctionTransformer(lambda frame: frame.drop(columns="page")), J48())
+    search = GridSearchCV(pipeline, {"j48__min_leaf": [1, 25]}, scoring="roc_auc_ovr", cv=3)
+    assert search.fit(X, y).best_params_ == {"j48__min_leaf": 25}
+    assert search.best_score_ > 0.62
+
+
+def test_grid_search_with_people_held_out():
+    X, y, people = simulated_people()
+    search = GridSearchCV(Tree(), {"seed": [1, 2]}, cv=GroupKFold(3)).fit(X, y, groups=people)
+    assert set(search.predict(X)) == {"yes", "no"}
+
+
+def test_an_array_of_text_and_numbers_from_a_transformer():
+    X, y = thesis_shaped(200, missing=0)
+    imputer = make_column_transformer((SimpleImputer(strategy="most_frequent"), list(X)))
+    pipeline = make_pipeline(imputer, J48()).fit(X, y)
+    assert [bool(each.labels) for each in pipeline[-1].schema_.attributes].count(True) == 2
+    assert pipeline.score(X, y) > 0.8
+
+
+def test_classes_are_sorted_but_ties_go_to_the_first_declared():
+    X = pd.DataFrame({"x": [1.0] * 5})
+    y = pd.Categorical(["yes", "yes", "no", "no", "maybe"], ["yes", "no", "maybe"])
+    learner = J48().fit(X, y)
+    assert list(learner.classes_) == ["maybe", "no", "yes"]
+    assert learner.predict_proba(X[:1]).tolist() == [[0.2, 0.4, 0.4]]
+    assert learner.predict(X[:1]).tolist() == ["yes"]
+    expected = -(4 * np.log(0.4) + np.log(0.2)) / 5
+    assert log_loss(y, learner.predict_proba(X)) == pytest.approx(expected)
+
+
+def test_cross_validation_imports_neither_scikit_learn_nor_scipy_stats():
+    program = (
+        "import sys, pandas, mandorvol_ml;"
+        "mandorvol_ml.cross_validate('J48', pandas.DataFrame({'x': range(20)}), [0, 1] * 10);"
+        "print([name for name in ('sklearn', 'scipy.stats') if name in sys.modules])"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
