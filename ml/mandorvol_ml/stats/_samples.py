@@ -50,6 +50,8 @@ def sum_of_squares(values: Floats) -> float:
 def _cell(value: Any, name: str) -> float:
     if value is None:
         return math.nan
+    if isinstance(value, int) and abs(value) > LARGEST:
+        return math.inf
     if isinstance(value, float | int | Real | Decimal | np.bool_):
         return float(value)
     if not isinstance(value, Iterable):

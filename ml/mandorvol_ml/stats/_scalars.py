@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 from mandorvol_ml.errors import InputError
 
@@ -14,7 +14,7 @@ LARGEST_COUNT = 10**15
 
 
 def finite(value: Any, name: str) -> float:
-    if not isinstance(value, float | int | Real) or not abs(value) <= LARGEST:
+    if not isinstance(value, float | int | Real) or not abs(cast(float, value)) <= LARGEST:
         raise InputError(f"{name} must be a finite number, not {value!r}")
     return float(value)
 

@@ -167,8 +167,8 @@ def time_test(
     times, benchmark = task_times(values, "values"), positive(benchmark, "benchmark")
     logs = mean_test(np.log(times), math.log(benchmark), alternative, confidence)
     typical = geometric_mean_ci(times, confidence)
-    as_times = {"estimate": typical.estimate, "low": typical.low, "high": typical.high}
-    return TimeTest(**vars(logs) | as_times | {"benchmark": benchmark})
+    # The estimate and its limits come from `typical`, as times.
+    return TimeTest(**vars(logs) | vars(typical) | {"benchmark": benchmark})
 
 
 @dataclass(frozen=True)

@@ -210,7 +210,7 @@ def compare(
         group = column_name(table, group)
     elif not one_row_each:
         group = person_column(table, used=(outcome, by))
-    if len({outcome, by, group or "participant"}) < 3:
+    if len({outcome, by, group}) < 3:
         raise InputError("the outcome, the groups and the people must be three different columns")
 
     numbers, kind, why_kind = read_outcome(table[outcome], kind, success)

@@ -2,6 +2,7 @@
 
 import textwrap
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -21,7 +22,12 @@ MOST_JOINED_PEOPLE = 60
 _PEOPLE, _ESTIMATE, _MUTED = "#4c86b8", "#1b2430", "#59636e"
 _HALO = {"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 1}
 # Labels are the researcher's text, where a dollar sign does not start a formula.
-_STYLE = {"text.parse_math": False, "font.size": 10, "svg.fonttype": "none", "pdf.fonttype": 42}
+_STYLE: Any = {
+    "text.parse_math": False,
+    "font.size": 10,
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+}
 
 
 def _offsets(values: np.ndarray) -> np.ndarray:

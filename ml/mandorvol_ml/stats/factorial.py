@@ -243,7 +243,7 @@ class _Groups:
         return basis @ (basis.T @ means)
 
     def _dummies(self, term: Term) -> Floats:
-        parts = (
+        parts: Iterator[Any] = (
             np.eye(levels)[:, 1:] if place in term else np.ones((levels, 1))
             for place, levels in enumerate(self.shape)
         )

@@ -35,7 +35,7 @@ def person_column(table: pd.DataFrame, used: Collection[str]) -> str | None:
     A column is taken at its name. One that only looks like people is refused, not guessed at.
     """
     others = [name for name in table if name not in used]
-    if "participant" in others:
+    if "participant" in table:
         return "participant"
     named = [name for name in others if _names_a_person(str(name))]
     if not named:

@@ -1,6 +1,7 @@
 """What can people perceive?"""
 
 import math
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -183,6 +184,7 @@ def psychometric_fit(
     """
     from statsmodels.genmod.families import Binomial, links
     from statsmodels.genmod.generalized_linear_model import GLM
+    from statsmodels.tools.sm_exceptions import PerfectSeparationWarning
 
     shown, yes, tries = _responses(levels, successes, n)
     option(shape, "shape", Shape)
@@ -195,7 +197,7 @@ def psychometric_fit(
     distinct, places = np.unique(
         np.log(shown) if shape == "weibull" else shown, return_inverse=True
     )
-    yes, tries = np.bincount(places, yes), np.bincount(places, tries)
+    yes, tries = (np.bincount(places, counts).astype(float) for counts in (yes, tries))
     middle, spread = distinct.mean(), distinct.std()
     design = np.column_stack([np.ones(len(distinct)), (distinct - middle) / spread])
 
@@ -215,11 +217,13 @@ def psychometric_fit(
     step = _best_step(yes, tries, floor, ceiling)
     if step <= _misfit(np.clip(yes / tries, floor, ceiling), yes, tries).sum() + 1e-9:
         raise separated
-    if guess or lapse or len(distinct) == 2:  # GLM takes an exact fit for separation.
+    if guess or lapse or len(distinct) == 2:  # GLM needs more levels than coefficients.
         line = _search(misfit)
     else:
         model = GLM(np.column_stack([yes, tries - yes]), design, family=Binomial(link))
-        line = model.fit(tol=1e-12).params
+        # statsmodels takes any exact fit for separation, which is ruled out above.
+        with warnings.catch_warnings(action="ignore", category=PerfectSeparationWarning):
+            line = model.fit(tol=1e-12).params
     if step <= misfit(line) + 1e-7:
         raise separated
     if abs(line[1]) < 1e-6:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -118,7 +118,7 @@ class Regression(Result):
 
 
 def _predictors(x: SampleOrRows) -> Floats:
-    values = x if hasattr(x, "ndim") else listed(x, "x")
+    values: Any = x if hasattr(x, "ndim") else listed(x, "x")
     is_rows = np.ndim(values[:1] if isinstance(values, list) else values) > 1
     return grid(values, "x") if is_rows else column(values, "x")[:, None]
 
@@ -142,7 +142,7 @@ def linear_regression(x: SampleOrRows, y: Sample, confidence: float = 0.95) -> R
     # Centred columns of length 1 keep the factorisation accurate at any scale.
     parts = [_deviations(values, "a predictor in x") for values in predictors.T]
     parts.append(_deviations(outcome, "y"))
-    triangle = np.linalg.qr(np.array([values / size for _, values, size in parts]).T, mode="r")
+    triangle: Any = np.linalg.qr(np.array([values / size for _, values, size in parts]).T, mode="r")
     if np.abs(triangle.diagonal()[:k]).min() < 1e-10:
         raise InputError("a predictor in x is a combination of the others; leave one out")
     means, lengths = np.array([(mean, size) for mean, _, size in parts]).T

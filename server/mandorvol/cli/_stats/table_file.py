@@ -59,10 +59,14 @@ def _without_excluded(table: pd.DataFrame, path: Path) -> pd.DataFrame:
     """An export keeps excluded people in every table, and flags them in one."""
     if "participant" not in table or not data.is_export(path.parent):
         return table
-    files = {place["file"] for place in data.read_manifest(path.parent)["tables"].values()}
-    if path.name not in files:
+    places = data.read_manifest(path.parent).get("tables", {})
+    if path.name not in {place["file"] for place in places.values()}:
         return table
-    people = data.read_export(path.parent).participants
+    place = places["participants"]
+    source = path.with_name(Path(place["file"]).name)
+    people = data.read_table(source, sheet=place.get("sheets", [None])[0])
+    if "excluded" not in people or people["excluded"].dtype != bool:
+        raise UserError(f"{source} must say true or false for everybody in its column excluded.")
     excluded = table["participant"].isin(people["participant"][people["excluded"]])
     if count := table["participant"][excluded].nunique():
         click.echo(f"Excluded participants are left out: {count}.", err=True)
