@@ -99,6 +99,8 @@ def read_outcome(values: pd.Series, kind: Kind, success: str | None) -> tuple[Fl
 
 def by_person(numbers: Floats, by: pd.Series, people: pd.Series | None) -> Outcomes:
     """Average each person's rows in each group, and see whether the groups share their people."""
+    if not by.count():
+        raise InputError(f"{by.name} is empty")
     notes = []
     known = ~np.isnan(numbers) & by.notna().to_numpy()
     if people is not None:
@@ -129,9 +131,9 @@ def by_person(numbers: Floats, by: pd.Series, people: pd.Series | None) -> Outco
     if complete.sum() < max(2, len(met) / 2):
         raise InputError(
             f"Of {len(met)} people in {people.name}, {(met > 1).sum()} are in several groups of "
-            f"{by.name} but only {complete.sum()} in all, so the groups hold neither the same nor "
-            f"different people (see {label(identifiers[(met > 1).argmax()])}). Correct the "
-            "identifiers, or keep fewer groups or one period with --where."
+            f"{by.name} ({_shown(names)}) but only {complete.sum()} in all, so these hold neither "
+            f"the same nor different people (see {label(identifiers[(met > 1).argmax()])}). "
+            "Correct the labels, or keep fewer groups or one period with --where."
         )
     if not complete.all():
         notes.append(

@@ -1,7 +1,7 @@
 """Did we beat a benchmark?"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -168,7 +168,7 @@ def time_test(
     logs = mean_test(np.log(times), math.log(benchmark), alternative, confidence)
     typical = geometric_mean_ci(times, confidence)
     # The estimate and its limits come from `typical`, as times.
-    return TimeTest(**vars(logs) | vars(typical) | {"benchmark": benchmark})
+    return replace(TimeTest(**vars(logs) | vars(typical)), benchmark=benchmark)
 
 
 @dataclass(frozen=True)

@@ -65,9 +65,10 @@ def _without_excluded(table: pd.DataFrame, path: Path) -> pd.DataFrame:
     place = places["participants"]
     source = path.with_name(Path(place["file"]).name)
     people = data.read_table(source, sheet=place.get("sheets", [None])[0])
-    if "excluded" not in people or people["excluded"].dtype != bool:
+    flags = people[stats.column_name(people, "excluded")].astype("str").str.lower()
+    if not flags.isin(["true", "false"]).all():
         raise UserError(f"{source} must say true or false for everybody in its column excluded.")
-    excluded = table["participant"].isin(people["participant"][people["excluded"]])
+    excluded = table["participant"].isin(people["participant"][flags == "true"])
     if count := table["participant"][excluded].nunique():
         click.echo(f"Excluded participants are left out: {count}.", err=True)
     return table[~excluded]
