@@ -19,6 +19,7 @@ from .export_folder import is_export as is_export
 from .export_folder import read_export as read_export
 from .export_folder import read_manifest as read_manifest
 from .features import features_for as features_for
+from .formulas import GUARDED as GUARDED
 from .formulas import guard_formula as guard_formula
 from .formulas import unguard_formula as unguard_formula
 from .reading import read_table as read_table

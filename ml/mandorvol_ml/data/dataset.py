@@ -165,7 +165,7 @@ def read_dataset(
             "The table needs at least two columns: something to learn from, and a class."
         )
     choices = Choices(
-        target=find_column(target, frame) if target else default_target(list(frame)),
+        target=find_column(target, frame) if target else default_target(frame, loaded.declared),
         group=find_column(group, frame) if group else None,
         time=find_column(time, frame) if time else None,
         ignore=resolve(ignore, frame),

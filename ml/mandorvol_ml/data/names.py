@@ -18,7 +18,7 @@ _IDS = {f"{thing}{mark}" for thing in _IDENTIFIED for mark in ("id", "code")} | 
     "qid",
     "uid",
 }
-_TEXTS = {"query", "url", "title", "snippet", "comment", "comments", "notes", "text", "email"}
+_TEXTS = {"query", "url", "title", "snippet", "text", "email", "comment", "note", "remark"}
 _TIMES = {"date", "datetime", "timestamp"}
 
 
@@ -48,7 +48,7 @@ def names_id(name: str) -> bool:
 
 def names_text(name: str) -> bool:
     words = _words(name)
-    return words[-1] in _TEXTS and words[0] not in ("has", "is")
+    return words[-1].removesuffix("s") in _TEXTS and words[0] not in ("has", "is")
 
 
 def names_time(name: str) -> bool:

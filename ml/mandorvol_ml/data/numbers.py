@@ -6,8 +6,10 @@ import pyarrow.compute as pc
 
 _PLAIN = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|nan|inf|infinity)$"
 _MARKED = (
-    r"^[+-]?((\d+|[1-9]\d{{0,2}}([{group} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?$"
+    r"^[+-]?((\d+|[1-9]\d{{0,2}}([{group}{spacers}]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
+    r"([eE][+-]?\d+)?$"
 )
+_SPACERS = " \xa0\u202f\u2009'’"
 _GROUP_MARK = {".": ",", ",": "."}
 
 
@@ -33,10 +35,10 @@ def to_floats(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 
 def written_with(texts: pa.Array, mark: str) -> np.ndarray:
     """Which texts are numbers if `mark` is the decimal mark; their digits may be grouped."""
-    return matches(texts, _MARKED.format(mark=mark, group=_GROUP_MARK[mark]))
+    return matches(texts, _MARKED.format(mark=mark, group=_GROUP_MARK[mark], spacers=_SPACERS))
 
 
 def marked_to_floats(texts: pa.Array, mark: str) -> np.ndarray:
     """The values of texts that are all `written_with` this mark."""
-    bare = pc.replace_substring_regex(texts, f"[{_GROUP_MARK[mark]} '’]", "")
+    bare = pc.replace_substring_regex(texts, f"[{_GROUP_MARK[mark]}{_SPACERS}]", "")
     return to_floats(pc.replace_substring(bare, mark, "."))[0]

@@ -10,8 +10,10 @@ import pandas as pd
 
 from mandorvol_ml.errors import InputError
 
+from .columns import CLASS_LABELS
 from .features import is_number
 from .grid import UNNAMED
+from .labels import label_key
 from .loaded import shown
 from .names import (
     find_column,
@@ -61,9 +63,26 @@ class Choices:
     factors: Sequence[str]
 
 
-def default_target(names: Sequence[str]) -> str:
+def default_target(frame: pd.DataFrame, declared: bool) -> str:
+    """Our own class, by its name or else by its labels; otherwise the last column."""
+    names = list(frame)
     own = [name for name in names if (column := own_column(name)) and column.role == "class"]
-    return (own or names)[-1]
+    if own or declared:
+        return (own or names)[-1]
+    name = ([name for name in names if _holds_ratings(frame[name])] or names)[-1]
+    if own_column(name) or names_id(name) or person_columns([name], plain_words=True):
+        raise InputError(
+            f"The last column, {shown(name)}, is no rating or label. Name the column to predict "
+            "with --target."
+        )
+    return name
+
+
+def _holds_ratings(column: pd.Series) -> bool:
+    if is_number(column):
+        return False
+    labels = {label_key(str(label)) for label in column.dropna().head(1000)}
+    return len(labels) > 1 and labels <= set(map(label_key, CLASS_LABELS))
 
 
 def assign_roles(frame: pd.DataFrame, choices: Choices, declared: bool) -> dict[str, Role]:

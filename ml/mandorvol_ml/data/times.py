@@ -17,6 +17,7 @@ _ANY_TIME = (
     r"|\d\d?:\d\d(:\d\d)?)(\D.*)?"
 )
 _DAY_AND_MONTH = r"^(\d\d?)([-/.]) ?(\d\d?)[-/.] ?\d{2,4}"
+_SPREADSHEET_DAY_0, _SPREADSHEET_1990 = "1899-12-30", 32_874
 _EPOCH_SECONDS = (946_684_800, 4_102_444_800)  # the years 2000 to 2099
 
 
@@ -55,8 +56,10 @@ def to_times(column: pd.Series, places: Places) -> pd.Series:
             digits = column.astype(float).round().astype("Int64").astype("str")
             times = pd.to_datetime(digits, format="%Y%m%d", utc=True, errors="coerce")
         else:
-            days = column.astype(float)
-            times = pd.to_datetime(days.where(days.abs() < 100_000), unit="D", utc=True)
+            days = column.astype(float).where(column.abs() < 100_000)
+            origin = _SPREADSHEET_DAY_0 if days.min() > _SPREADSHEET_1990 else "unix"
+            seconds = (days * 86_400).round()
+            times = pd.to_datetime(seconds, unit="s", origin=origin, utc=True)
     else:
         texts = column.astype("str")
         dated = texts.where(texts.str.fullmatch(_ANY_TIME) & ~texts.str.match(r"\d\d?:"))

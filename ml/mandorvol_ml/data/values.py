@@ -155,6 +155,9 @@ class _Typer:
         if len(marks) == 1:
             return marks[0]
         commas = matches(texts, ",")
+        own = own_column(cells.name)
+        if own and own.type == "integer" and matches(texts, r"[.,]\d*[1-9]").any():
+            return "." if commas.any() else ","  # a count's only mark groups thousands
         if not commas.any():
             return "," if self.points_group else "."
         if self.mark is None:

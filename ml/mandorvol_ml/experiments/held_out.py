@@ -10,7 +10,7 @@ from ..learners.table import Rows, Table
 from .encoding import take_rows
 from .folds import Folds
 from .jobs import Progress, run_jobs
-from .metrics import CrossValidation, FoldScore, score_predictions, summarise
+from .metrics import CrossValidation, FoldScore, score_models, summarise
 
 Choice = TypeVar("Choice")
 Chooser = Callable[[Table], tuple[Choice, Model, Sequence[str]]]
@@ -18,15 +18,11 @@ Chooser = Callable[[Table], tuple[Choice, Model, Sequence[str]]]
 
 
 def score_model(model: Model, table: Table, rows: Rows) -> FoldScore:
-    probabilities = model.predict_proba(table.values[rows])
-    counts = score_predictions(
-        probabilities, table.classes[rows], table.weights[rows], len(table.schema.classes)
-    )
-    return FoldScore(*counts, model.leaves, model.size)
+    return score_models([model], table, rows)
 
 
 def gather(name: str, table: Table, folds: Folds, scores: Sequence[FoldScore]) -> CrossValidation:
-    return summarise(name, folds, tuple(map(label_text, table.schema.classes)), scores)
+    return summarise([name], folds, tuple(map(label_text, table.schema.classes)), scores)[0]
 
 
 def score_choice(

@@ -11,13 +11,14 @@ from .base import Learner, Model
 from .dealing import deal_training_rows
 from .ensemble_forest import Forest
 from .ensemble_inputs import Input, input_matrix, learn_inputs
+from .ensemble_repeats import Repeats, learn_repeats, repeat_matrix
 from .schema import Schema
 from .table import Table
 
 Floats = NDArray[np.float64]
 
 _FOLDS = 5
-_MOST_ROWS_A_TREE = 20_000
+MOST_ROWS_A_FIT = 50_000  # beyond it, each of the five fits takes a sample of its own
 _SMOOTHING = 0.01  # no share is taken for certainty
 _EVEN_BLEND = np.array([0.5, 0.5])
 _ABSENT = -20.0  # the log odds of a class that training never saw
@@ -26,25 +27,30 @@ _ABSENT = -20.0  # the log odds of a class that training never saw
 @dataclass(eq=False)
 class EnsembleModel(Model):
     inputs: list[Input]
+    repeats: list[Repeats]
     forest: Forest
-    slopes: Floats  # [1 + input, class], intercepts first
+    slopes: Floats  # [1 + input + repeat, class], intercepts first
     blend: Floats  # the weights of the forest's and the regression's log probabilities
 
     def predict_proba(self, values: Floats) -> Floats:
-        opinions = _opinions(self.forest, self.slopes, input_matrix(self.inputs, values))
-        return _softmax(opinions @ self.blend)
+        opinions = [
+            _opinions(self.forest, self.slopes, *_matrices(self.inputs, self.repeats, part))
+            for part in np.array_split(values, 1 + len(values) // MOST_ROWS_A_FIT)
+        ]
+        return _softmax(np.concatenate(opinions) @ self.blend)
 
     def text(self, schema: Schema) -> str:
         return (
             "Ensemble\n--------\n\n"
-            f"{len(self.forest.roots)} extremely randomised trees, weight {self.blend[0]:.2f}\n"
-            f"Logistic regression on ranks, weight {self.blend[1]:.2f}\n\n"
+            f"Random forest of {len(self.forest.roots)} trees, weight {self.blend[0]:.2f}\n"
+            f"Logistic regression on ranks and recurring values, weight {self.blend[1]:.2f}\n\n"
             "It is made to predict, and cannot be read. Tree and Rules can.\n"
         )
 
     def to_data(self) -> dict[str, Any]:
         return {
             "inputs": msgspec.to_builtins(self.inputs),
+            "repeats": msgspec.to_builtins(self.repeats),
             "forest": self.forest.to_data(),
             "slopes": self.slopes.tolist(),
             "blend": self.blend.tolist(),
@@ -56,7 +62,7 @@ class Ensemble(Learner):
     """The most accurate learner, with calibrated probabilities.
 
     The training people are dealt into five folds. Leaving out each in turn, scikit-learn fits
-    extremely randomised trees and a logistic regression. Their answers for the people left out
+    a random forest and a logistic regression. Their answers for the people left out
     set how much each counts, and so how confident the blend is. All the fits then vote.
 
     Attributes:
@@ -79,69 +85,81 @@ class Ensemble(Learner):
     def train(self, table: Table, rows: ArrayLike | None = None) -> EnsembleModel:
         self.check_options()
         rows, _, fold_of_row = deal_training_rows(table, rows, _FOLDS, self.seed)
-        folds = int(fold_of_row.max()) + 1
-        inputs = learn_inputs(table.values[rows], table.schema)
-        X, y = input_matrix(inputs, table.values[rows]), table.classes[rows]
-        weights = table.weights[rows] / table.weights[rows].mean()
-        class_count = len(table.schema.classes)
-        forests, slopes = [], []
-        held_out = np.empty((len(rows), class_count, 2))
+        folds, class_count = int(fold_of_row.max()) + 1, len(table.schema.classes)
+        generator = np.random.default_rng(self.seed)
+
+        def some(among: NDArray[np.int64]) -> NDArray[np.int64]:
+            few = len(among) <= MOST_ROWS_A_FIT
+            return among if few else generator.choice(among, MOST_ROWS_A_FIT, replace=False)
+
+        sample = table.values[some(rows)]
+        inputs, repeats = learn_inputs(sample, table.schema), learn_repeats(sample)
+        weights = table.weights / table.weights[rows].mean()
+        forests, slopes, tested, opinions = [], [], [], []
         for fold in range(folds):
-            test = fold_of_row == fold
-            training = ~test if folds > 1 else test
-            data = X[training], y[training], weights[training]
-            forests.append(_grow(*data, trees=self.trees // folds, seed=self.seed + fold))
-            slopes.append(_regress(*data, class_count))
-            forest = Forest.from_library(forests[-1:], class_count)
-            held_out[test] = _opinions(forest, slopes[-1], X[test])
+            test = some(rows[fold_of_row == fold])
+            training = some(rows[fold_of_row != fold]) if folds > 1 else test
+            X, terms = _matrices(inputs, repeats, table.values[training])
+            answers = table.classes[training], weights[training]
+            forests.append(_grow(X, *answers, trees=self.trees // folds, seed=self.seed + fold))
+            slopes.append(_regress(terms, *answers, class_count))
+            members = Forest.from_library(forests[-1:], class_count), slopes[-1]
+            opinions.append(_opinions(*members, *_matrices(inputs, repeats, table.values[test])))
+            tested.append(test)
+        held_out = np.concatenate(tested)
+        blend = _blend(np.concatenate(opinions), table.classes[held_out], weights[held_out])
         forest = Forest.from_library(forests, class_count)
-        return EnsembleModel(inputs, forest, np.mean(slopes, axis=0), _blend(held_out, y, weights))
+        return EnsembleModel(inputs, repeats, forest, np.mean(slopes, axis=0).round(6), blend)
 
     @classmethod
     def read_model(cls, data: dict[str, Any], schema: Schema) -> EnsembleModel:
         inputs = msgspec.convert(data["inputs"], list[Input])
-        width = input_matrix(inputs, np.zeros((1, len(schema.attributes)))).shape[1]
-        slopes = np.array(data["slopes"], float).reshape(width + 1, len(schema.classes))
+        repeats = msgspec.convert(data["repeats"], list[Repeats])
+        X, terms = _matrices(inputs, repeats, np.zeros((1, len(schema.attributes))))
+        slopes = np.array(data["slopes"], float).reshape(terms.shape[1] + 1, len(schema.classes))
         blend = np.array(data["blend"], float).reshape(2)
         if not (np.isfinite(slopes).all() and np.isfinite(blend).all()):
             raise ValueError("its weights are not all numbers")
-        forest = Forest.from_data(data["forest"], width, len(schema.classes))
-        return EnsembleModel(inputs, forest, slopes, blend)
+        forest = Forest.from_data(data["forest"], X.shape[1], len(schema.classes))
+        return EnsembleModel(inputs, repeats, forest, slopes, blend)
 
 
 def _grow(X: NDArray[Any], y: NDArray[Any], weights: Floats, trees: int, seed: int) -> Any:
-    from sklearn.ensemble import ExtraTreesClassifier
+    from sklearn.ensemble import RandomForestClassifier
 
-    sampled = len(y) > _MOST_ROWS_A_TREE
-    forest = ExtraTreesClassifier(
-        trees,
-        # Ratings are noisy: a leaf must average over many of them.
-        min_samples_leaf=max(1, round(min(len(y), _MOST_ROWS_A_TREE) ** 0.5 / 5)),
-        max_features=0.5,
-        bootstrap=sampled,
-        max_samples=_MOST_ROWS_A_TREE if sampled else None,
-        random_state=seed,
+    # Ratings are noisy, so a leaf averages over more of them as the data grows.
+    min_leaf = max(1, round(len(y) ** 0.5 / 15))
+    forest = RandomForestClassifier(
+        trees, criterion="entropy", min_samples_leaf=min_leaf, random_state=seed
     )
-    return forest.fit(X, y, weights)
+    return forest.fit(X, y, None if np.ptp(weights) == 0 else weights)
 
 
-def _regress(X: NDArray[Any], y: NDArray[Any], weights: Floats, class_count: int) -> Floats:
+def _regress(terms: Any, y: NDArray[Any], weights: Floats, class_count: int) -> Floats:
     from sklearn.linear_model import LogisticRegression
 
     present = np.unique(y)
-    slopes = np.zeros((X.shape[1] + 1, class_count))
+    slopes = np.zeros((terms.shape[1] + 1, class_count))
     slopes[0] = _ABSENT
     slopes[0, present] = 0
     if len(present) > 1:
-        fitted = LogisticRegression(C=0.1, max_iter=1000).fit(X.astype(float), y, weights)
+        fitted = LogisticRegression(C=0.15, max_iter=1000).fit(terms, y, weights)
         # With two classes, scikit-learn gives the second's odds against the first.
         slopes[:, present[-len(fitted.coef_) :]] = np.vstack([fitted.intercept_, fitted.coef_.T])
     return slopes
 
 
-def _opinions(forest: Forest, slopes: Floats, X: NDArray[np.float32]) -> Floats:
+def _matrices(inputs: list[Input], repeats: list[Repeats], values: Floats) -> tuple[Any, Any]:
+    """What the forest takes, and what the regression takes."""
+    from scipy import sparse
+
+    X = input_matrix(inputs, values)
+    return X, sparse.hstack([sparse.csr_array(X), repeat_matrix(repeats, values)], format="csr")
+
+
+def _opinions(forest: Forest, slopes: Floats, X: NDArray[np.float32], terms: Any) -> Floats:
     """[row, class, member]: each member's log probabilities."""
-    shares = np.stack([forest.predict_proba(X), _softmax(slopes[0] + X @ slopes[1:])], axis=2)
+    shares = np.stack([forest.predict_proba(X), _softmax(slopes[0] + terms @ slopes[1:])], axis=2)
     return np.log(shares + _SMOOTHING / shares.shape[1])
 
 

@@ -1,6 +1,7 @@
 """Attributes as the complete, evenly scaled numbers that library models need."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Any, Self
 
 import numpy as np
@@ -8,18 +9,19 @@ from numpy.typing import NDArray
 
 from .schema import Schema
 
-_QUANTILES = np.linspace(0, 1, 33)
+_SCORES = np.linspace(-1.5, 1.5, 33)
+_QUANTILES = np.array([NormalDist(sigma=0.58).cdf(score) for score in _SCORES])
 _MOST_LABELS = 30
 
 
 @dataclass(frozen=True)
 class Input:
-    """A number becomes its rank, so that a long tail does not swamp the rest. A nominal
-    attribute becomes a flag for each common label. Missing values get a flag of their own."""
+    """A number becomes the normal score of its rank, so that no long tail swamps the rest.
+    A nominal attribute becomes a flag for each common label, and so does being missing."""
 
     nominal: bool
     values: list[float]  # quantiles, or the places of labels
-    ranks: list[float]
+    scores: list[float]
     may_be_missing: bool
 
     @classmethod
@@ -34,14 +36,14 @@ class Input:
         values, index = np.unique(
             np.quantile(known, _QUANTILES, method="nearest"), return_inverse=True
         )
-        ranks = np.bincount(index, _QUANTILES) / np.bincount(index)
-        return cls(False, values.tolist(), ranks.tolist(), gaps)
+        scores = np.bincount(index, _SCORES) / np.bincount(index)
+        return cls(False, values.tolist(), scores.tolist(), gaps)
 
     def columns(self, column: NDArray[np.float64]) -> list[NDArray[Any]]:
         flags = [np.isnan(column)] * self.may_be_missing
         if self.nominal:
             return [*(column == place for place in self.values), *flags]
-        return [np.nan_to_num(2 * np.interp(column, self.values, self.ranks) - 1), *flags]
+        return [np.nan_to_num(np.interp(column, self.values, self.scores)), *flags]
 
 
 def learn_inputs(values: NDArray[np.float64], schema: Schema) -> list[Input]:

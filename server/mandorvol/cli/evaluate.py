@@ -98,9 +98,9 @@ def _load_test(path: Path, training: Dataset) -> Dataset:
         tested = load_dataset(DataSource(path, roles), quiet=True)
     except InputError as error:
         raise UserError(f"The test data does not fit. {error}") from None
-    if training.groups is not None and training.group in tested.table:
-        people = tested.table[training.group][tested.rated]
-        if shared := set(people.astype("str")) & set(training.groups.astype("str")):
+    if training.groups is not None and tested.groups is not None:
+        shared = set(tested.groups.astype("str")) & set(training.groups.astype("str"))
+        if shared:
             click.echo(
                 f"{len(shared):,} of the test data's participant codes are in the training data "
                 "too. If they are the same people, that flatters the accuracy.\n",

@@ -31,7 +31,7 @@ _OUTPUT = click.Path(dir_okay=False, path_type=Path)
     metavar="N",
     help="Fold a larger tree's lightest branches in the picture.",
 )
-@click.option("--graphviz", type=_OUTPUT, help="Write the tree or rules in Graphviz's language.")
+@click.option("--graphviz", type=_OUTPUT, help="Write the tree or rules for Graphviz, as .dot.")
 @data_options
 @json_option
 def command(
@@ -55,6 +55,8 @@ def command(
     paths = [path.resolve() for path in (data.path, save, picture, graphviz) if path]
     if len(set(paths)) < len(paths):
         raise UserError("The data and each output need a file of their own.")
+    if graphviz and graphviz.suffix.lower() not in (".dot", ".gv"):
+        raise UserError(f"A Graphviz file's name must end in .dot or .gv: {graphviz} does not.")
     if save:
         learners.check_model_path(save)
     dataset = load_dataset(data)

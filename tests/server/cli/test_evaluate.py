@@ -1,0 +1,118 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from mandorvol.cli import main
+from mandorvol_ml import J48, read_dataset
+from mandorvol_ml.data import write_arff
+from tests.ml.experiments.rated_visits import rated_visits
+from tests.ml.learners.weka import ask_weka, job
+
+EXPERIMENTS = ["learners", "confidence", "attributes", "days", "importance", "curve"]
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def answer(*arguments):
+    result = run(*arguments, "--json")
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+@pytest.fixture
+def visits(tmp_path):
+    frame = rated_visits().assign(condition=["lab"] * 380 + ["home"] * 20)
+    frame.to_csv(tmp_path / "visits.csv", index=False)
+    return tmp_path / "visits.csv"
+
+
+def test_real_ratings_with_people_held_out(shared):
+    path = shared / "data" / "clicks" / "thuir2016.csv"
+    options = "--ignore", "task", "--ignore", "query_id"
+    found = answer("evaluate", path, *options, "--learner", "ZeroR", "--learner", "J48 -C 0.1")
+    assert (found["rows"], found["folds_by"]) == (1512, "participant")
+    assert [each["accuracy"] for each in found["results"]] == pytest.approx([46, 51], abs=1)
+
+
+def test_scores_by_row_are_those_of_wekas_experimenter(shared, tmp_path):
+    frame = rated_visits().iloc[:, 2:].astype({"exit_type": "category", "rating": "category"})
+    frame.loc[::9, "rating"] = np.nan
+    write_arff(frame, tmp_path / "visits.arff", "visits")
+    (weka,) = ask_weka(shared, [job("cv", tmp_path / "visits.arff", "J48 -C 0.1", runs=2)])
+    found = answer(
+        "evaluate", tmp_path / "visits.arff", "--learner", "J48 -C 0.1 -M 2", "--runs", 2
+    )
+    assert found["results"][0]["learner"] == "J48 -C 0.1 -M 2"
+    assert found["results"][0]["scores"] == pytest.approx(np.ravel(weka["percent_correct"]))
+
+
+def test_text_says_roles_folds_and_the_comparison(visits):
+    result = run("evaluate", visits, "--learner", "ZeroR", "--learner", "J48", "--folds", 25)
+    assert "Features: noise_0, noise_1, exit_type, dwell" in result.stderr
+    assert "100%" in result.stderr
+    assert "so there are 20 folds, not 25" in " ".join(result.stdout.split())
+    assert "<0.001  better" in result.stdout
+
+
+def test_folds_by_time(visits):
+    found = answer("evaluate", visits, "--folds-by", "time", "--folds", 3)
+    assert (found["folds_by"], len(found["results"][0]["scores"])) == ("time", 3)
+    assert np.sum(found["results"][0]["confusion"]) == 300
+
+
+def test_a_test_file_may_spell_and_order_its_columns_otherwise(visits, tmp_path):
+    other = rated_visits(5, seed=1).drop(columns="started_at")
+    other.iloc[:, ::-1].rename(columns=str.upper).to_excel(tmp_path / "other.xlsx", index=False)
+    result = run(
+        "evaluate", visits, "--learner", "J48", "--test", tmp_path / "other.xlsx", "--json"
+    )
+    data = read_dataset(visits)
+    expected = 100 * J48().fit(data.X, data.y).score(other, other["rating"])
+    assert json.loads(result.stdout)["results"][0]["scores"] == pytest.approx([expected])
+    assert "5 of the test data's participant codes" in result.stderr
+    other.drop(columns="dwell").to_csv(tmp_path / "less.csv", index=False)
+    assert "no column 'dwell'" in run("evaluate", visits, "--test", tmp_path / "less.csv").stderr
+    assert (
+        "takes the place of folds" in run("evaluate", visits, "--test", visits, "--runs", 2).stderr
+    )
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_each_experiment_for_each_condition(visits, name):
+    arguments = "experiment", name, visits, "--runs", 1, "--folds", 3, "--per", "condition"
+    parts = answer(*arguments)["parts"]
+    assert (parts["lab"]["rows"], parts["lab"]["folds_by"]) == (380, "participant")
+    assert "Only one participant" in parts["home"]["error"]
+    assert "== condition: lab ==\n1 run of 3 folds, with people held out." in run(*arguments).stdout
+
+
+def test_a_cluster_gives_the_same_numbers(visits):
+    from distributed import LocalCluster, get_task_stream
+
+    commands = [
+        ("evaluate", visits, "--learner", "Tree", "--learner", "J48 -R", "--runs", 2),
+        *(("experiment", name, visits, "--runs", 1, "--folds", 3) for name in EXPERIMENTS),
+    ]
+    options = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, threads_per_worker=2, **options) as cluster:
+        for command in commands:
+            with cluster.get_client() as client, get_task_stream(client) as tasks:
+                there = answer(*command, "--cluster", cluster.scheduler_address)
+            assert tasks.data
+            assert there == answer(*command, "--jobs", 1)
+
+
+def test_heavy_libraries_are_not_imported(visits):
+    command = "-m", "mandorvol", "evaluate", visits, "--learner", "ZeroR", "--learner", "J48"
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *command], capture_output=True, check=True
+    )
+    imported = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
+    assert "pandas" in imported
+    assert not imported & {"sklearn", "scipy.stats", "statsmodels", "matplotlib", "flask"}

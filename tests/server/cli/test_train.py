@@ -1,0 +1,78 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from mandorvol.cli import main
+from mandorvol_ml import load_model
+from mandorvol_ml.data import write_arff
+from tests.ml.experiments.rated_visits import rated_visits
+from tests.ml.learners.weka import ask_weka, job
+
+
+def train(*arguments):
+    return CliRunner().invoke(main, ["train", *map(str, arguments)], catch_exceptions=False)
+
+
+@pytest.fixture
+def visits(tmp_path):
+    rated_visits().assign(doc_id=7).to_csv(tmp_path / "visits.csv", index=False)
+    return tmp_path / "visits.csv"
+
+
+def test_prints_wekas_tree_for_an_arff_file(shared, tmp_path):
+    frame = rated_visits().drop(columns="participant")
+    frame = frame.astype({"exit_type": "category", "rating": "category"})
+    frame = frame.rename(columns={"started_at": "date"})
+    frame["date"] += pd.to_timedelta(frame["dwell"].round() * 3, "D")
+    frame.loc[::3, "rating"] = np.nan  # Weka still takes thresholds from these rows
+    write_arff(frame, tmp_path / "dated.arff", "visits")
+    write_arff(frame.drop(columns="dwell"), tmp_path / "only-dated.arff", "visits")
+    names = "weka-labor", "weka-breast-cancer", "scipy-iris", "made-weights", "uci-shuttle-crlf"
+    paths = [*tmp_path.glob("*.arff"), *(shared / "data" / "arff" / f"{n}.arff" for n in names)]
+    answers = ask_weka(shared, [job("tree", path, "J48", probabilities=0) for path in paths])
+    assert any("date <=" in answer["text"] for answer in answers)
+    for path, weka in zip(paths, answers, strict=True):
+        assert train(path, "--learner", "J48").stdout == weka["text"]
+        result = json.loads(train(path, "--learner", "J48", "--json").stdout)
+        assert all(result[key] == weka[key] for key in ("text", "leaves", "size"))
+
+
+def test_says_roles_and_writes_the_model_and_its_drawings(visits, tmp_path):
+    model, picture, dot = (tmp_path / name for name in ("model", "tree.svg", "tree.dot"))
+    result = train(visits, "--save", model, "--picture", picture, "--graphviz", dot)
+    assert result.stdout == str(load_model(model))
+    assert "People: participant" in result.stderr
+    assert "Left out, ids: doc_id" in result.stderr
+    assert "Pruning chosen on held-out people" in result.stderr
+    assert all("dwell" in path.read_text(encoding="utf-8") for path in (picture, dot))
+
+
+@pytest.mark.parametrize("option", ["--save", "--graphviz", "--picture"])
+def test_never_writes_over_data(visits, option):
+    before, other = visits.read_bytes(), visits.with_name("other.csv")
+    other.write_bytes(before)
+    assert train(visits, option, visits).exit_code == train(visits, option, other).exit_code == 1
+    assert visits.read_bytes() == other.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--learner", "C5"], "no learner named"),
+        (["--learner", "Id3"], "nominal"),
+        (["--target", "stars"], "no column 'stars'"),
+        (["--classes", "Satisfied, Dissatisfied"], "'Partially Satisfied' is not one of"),
+        (["--pilots"], "needs a study folder"),
+        (
+            ["--ignore=dwell", "--ignore=exit_type", "--ignore=noise_0", "--ignore=noise_1"],
+            "no column is a",
+        ),
+    ],
+)
+def test_mistakes_get_a_message(visits, options, message):
+    result = train(visits, *options)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert message in result.stderr
