@@ -1,12 +1,11 @@
 """The web application of one study."""
 
-import importlib.util
 from pathlib import Path
 
 from flask import Flask, request
 from flask.typing import ResponseReturnValue
 
-from mandorvol import web
+from mandorvol import dashboard, library, participant, web
 from mandorvol.collector import api, limits
 from mandorvol.collector.addresses import PublicAddress
 from mandorvol.collector.refusals import REFUSAL_KEY, refusal_for
@@ -30,12 +29,8 @@ def create_app(folder: Path | str, database: str | None = None) -> Flask:
         if refusal := request.environ.get(REFUSAL_KEY):
             raise refusal
 
-    app.register_blueprint(api.blueprint)
-    for name in ("participant", "library", "dashboard"):
-        if importlib.util.find_spec(f"mandorvol.{name}"):
-            module = importlib.import_module(f"mandorvol.{name}")
-            if hasattr(module, "blueprint"):
-                app.register_blueprint(module.blueprint)
+    for part in (api, participant, library, dashboard):
+        app.register_blueprint(part.blueprint)
     web.protect(app)
 
     @app.errorhandler(UnavailableError)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from flask import Flask, current_app, has_request_context, request
+from werkzeug.urls import iri_to_uri
 
 from mandorvol.errors import UserError
 from mandorvol.store import Store
@@ -80,5 +81,5 @@ def current_store() -> Store:
 
 
 def base_url() -> str:
-    """The study's address as this request's sender knows it, with no trailing slash."""
-    return request.url_root.rstrip("/")
+    """The study's address as the sender's browser spells it, with no trailing slash."""
+    return iri_to_uri(request.url_root).rstrip("/")

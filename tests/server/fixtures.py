@@ -30,7 +30,10 @@ __all__ = [
 
 def pytest_generate_tests(metafunc):
     both = getattr(metafunc.module, "on_both_databases", os.environ.get("MANDORVOL_TEST_POSTGRES"))
-    if both and "database" in metafunc.fixturenames:
+    chosen = any(
+        mark.args[0] == "database" for mark in metafunc.definition.iter_markers("parametrize")
+    )
+    if both and not chosen and "database" in metafunc.fixturenames:
         metafunc.parametrize("database", ["sqlite", "postgresql"], indirect=True)
 
 
@@ -46,7 +49,9 @@ def database(request):
     """What `--database` would be: None for SQLite, else the URL of an empty database."""
     if getattr(request, "param", "sqlite") == "sqlite":
         return None
-    return request.getfixturevalue("postgres").new_database()
+    return request.getfixturevalue("postgres").new_database(
+        own_files="on_disk" in request.fixturenames
+    )
 
 
 @pytest.fixture

@@ -6,20 +6,28 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import closing
 from urllib.parse import urlsplit
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 class Server:
     """`url` has no trailing slash, and includes the path of `public_url`."""
 
-    def __init__(self, folder, *options, database=None, port=0):
+    def __init__(self, folder, *options, database=None, port=0, program=("-m", "mandorvol")):
         self.port = port
         self.process = None
-        self._command = [sys.executable, "-m", "mandorvol", "serve", folder, *options]
+        self._command = [sys.executable, *program, "serve", folder, *options]
         if database:
             self._command += ["--database", database]
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self._errors = tempfile.TemporaryFile("a+b")  # noqa: SIM115
 
     def start(self):
         """After `kill` or `stop`, it starts again on the same port."""

@@ -36,6 +36,7 @@ class Cluster:
             settings.write(
                 f"port = {self._port}\nlisten_addresses = '127.0.0.1'\n"
                 "unix_socket_directories = ''\nshared_buffers = 32MB\n"
+                "fsync = off\n"  # the tests crash the server, never the machine
             )
         self.start()
         return self
@@ -50,14 +51,15 @@ class Cluster:
     def crash(self):
         self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
 
-    def new_database(self):
+    def new_database(self, own_files=False):
+        """The URL of an empty schema, which is far quicker to make than a database."""
         import psycopg
 
         name = f"study{next(self._numbers)}"
         server = f"postgresql://test@127.0.0.1:{self._port}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
-        return f"{server}/{name}"
+            connection.execute(f"CREATE {'DATABASE' if own_files else 'SCHEMA'} {name}")
+        return f"{server}/{name if own_files else f'postgres?options=-csearch_path%3D{name}'}"
 
     def _run(self, program, *arguments):
         subprocess.run(

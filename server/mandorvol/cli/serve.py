@@ -35,6 +35,7 @@ def command(
     """Run the study: the participants' pages, the collector and the dashboard."""
     from mandorvol.app import create_app
     from mandorvol.context import context_of
+    from mandorvol.participant.readiness import check_ready
     from mandorvol.serving import server
     from mandorvol.store import PASSWORD_HASH
 
@@ -46,6 +47,7 @@ def command(
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     app = create_app(folder, database)
     study, store = context_of(app).study.get(), context_of(app).store
+    check_ready(study)
     host, port = server.free_address(host, port)
 
     name = server.reachable(host)

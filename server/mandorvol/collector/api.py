@@ -1,5 +1,7 @@
 """The routes of the API. docs/api.md describes them."""
 
+from urllib.parse import urlsplit
+
 import msgspec
 from flask import Blueprint, Response, current_app, request
 from flask.blueprints import BlueprintSetupState
@@ -11,6 +13,7 @@ from mandorvol.collector.ingest import batch_rate, ingest, reply, token_holder
 from mandorvol.collector.own_data import own_data
 from mandorvol.collector.refusals import API_HEADERS, bearer, known
 from mandorvol.context import base_url, current_store, current_study
+from mandorvol.participant.progress import progress_of
 from mandorvol.protocol.settings import Settings
 from mandorvol.store import GoneError, now_ms
 from mandorvol.store.json_text import mend
@@ -108,15 +111,13 @@ def delete_search(search: str) -> Response:
 
 
 def _settings_of(participant: str) -> Settings:
-    from mandorvol.participant.progress import progress_of
-
     study = current_study()
     progress = progress_of(study, current_store(), participant)
     condition = progress.condition
     # The extension knows best by which address it came, and the answer goes only to it.
     base = request.args.get("base", "").rstrip("/") or base_url()
-    if not base.endswith(request.script_root):
-        base += request.script_root
+    path = urlsplit(base_url()).path
+    base = base.removesuffix(path) + path
     return Settings(
         study=study.card,
         phase=progress.phase,

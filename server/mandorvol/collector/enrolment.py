@@ -100,6 +100,7 @@ def _admit(study: Study, store: Store, ticket: Ticket | None, key: str | None) -
     person = _add(study, store, kind, groups, now_ms(), random.SystemRandom(), ticket, key)
     store.tokens.add_code(person.id)
     if person.skip_intro:
+        # Here, since the participant's pages import this module.
         from mandorvol.participant.progress import start_period
 
         start_period(study, store, person.id)

@@ -7,7 +7,7 @@ from collections import Counter
 from werkzeug.exceptions import RequestEntityTooLarge, TooManyRequests
 
 BODY_BYTES = 4 * 2**20
-UPLOAD_BYTES = 64 * 2**20  # received for a form with a file; its page sets a lower limit
+UPLOAD_BYTES = 16 * 2**20  # received for a form with a file; its page sets a lower limit
 BODY_SECONDS = 60  # without a byte arriving
 BATCH_EVENTS = 5_000
 EVENT_CHARACTERS = 512 * 2**10

@@ -29,7 +29,7 @@ class Pages:
     def __init__(self, app: WSGIApplication, threads: Executor, scratch: Path) -> None:
         self._app = app
         self._threads = threads
-        self._scratch = scratch
+        self._scratch = str(scratch)
 
     async def __call__(self, scope: Scope, protocol: Protocol) -> None:
         is_upload = (scope.headers.get("content-type") or "").startswith("multipart/")
@@ -124,7 +124,11 @@ def _environ(scope: Scope, body: IO[bytes]) -> WSGIEnvironment:
     }
     if scope.authority:  # HTTP/2 sends this in place of Host
         environ["HTTP_HOST"] = scope.authority
-    for name in {*scope.headers.keys()} - {"content-length", "transfer-encoding"}:
+    for name, value in scope.headers.items():
+        if name in ("content-length", "transfer-encoding"):
+            continue
         key = "CONTENT_TYPE" if name == "content-type" else f"HTTP_{name.upper().replace('-', '_')}"
-        environ[key] = ("; " if name == "cookie" else ", ").join(scope.headers.get_all(name))
+        if key in environ and name != "host":
+            value = environ[key] + ("; " if name == "cookie" else ", ") + value
+        environ[key] = value
     return environ

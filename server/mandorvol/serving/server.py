@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import gc
+import logging
 import signal
 import socket
 import ssl
@@ -11,6 +12,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
 
 from flask import Flask
 from granian.constants import HTTPModes, SSLProtocols
@@ -25,11 +28,14 @@ from mandorvol.serving.events import Events
 from mandorvol.serving.pages import Pages
 from mandorvol.store import UnavailableError
 
+logger = logging.getLogger(__name__)
+
 EVENTS_PATH = "/api/v1/events"
 _THREADS = 32
 _CONNECTIONS = 4096
 _TIDY_SECONDS = 2
-_FAREWELL_SECONDS = 3
+_RETRY_SECONDS = 30
+_FAREWELL_SECONDS = 2
 
 
 class Front:
@@ -40,22 +46,39 @@ class Front:
         self._threads = ThreadPoolExecutor(_THREADS, "pages")
         self._events = Events(self._context.store, self._threads)
         self._pages = Pages(app, self._threads, self._context.store.data_folder)
-        self._events_paths = {EVENTS_PATH, self._context.study.get().base_path + EVENTS_PATH}
+        self._requests: set[Any] = set()
+        self._events_paths = {
+            EVENTS_PATH,
+            unquote(self._context.study.get().base_path) + EVENTS_PATH,
+        }
 
     async def __rsgi__(self, scope: Scope, protocol: Protocol) -> None:
         is_events = scope.path in self._events_paths and scope.method == "POST"
-        await (self._events if is_events else self._pages)(scope, protocol)
+        request = asyncio.current_task()
+        self._requests.add(request)
+        try:
+            await (self._events if is_events else self._pages)(scope, protocol)
+        finally:
+            self._requests.remove(request)
+
+    def abandon_requests(self) -> None:
+        for request in self._requests:
+            request.cancel()
 
     async def keep_tidy(self) -> None:
         """Follow up erasures made by other collectors, or cut short by a crash."""
         erasure, loop = self._context.store.erasure, asyncio.get_running_loop()
         seen = None
         while True:
-            with suppress(UnavailableError):
+            try:
                 generation = await loop.run_in_executor(self._threads, erasure.follow_up)
-                if generation != seen:
-                    seen = generation
-                    self._events.forget_tokens()
+            except UnavailableError as error:
+                logger.error("%s", error)
+                await asyncio.sleep(_RETRY_SECONDS)
+                continue
+            if generation != seen:
+                seen = generation
+                self._events.forget_tokens()
             await asyncio.sleep(_TIDY_SECONDS)
 
     def close(self) -> None:
@@ -144,8 +167,10 @@ async def _run(
     await stopping.wait()
     tidying.cancel()
     server.stop()
-    with suppress(TimeoutError):  # a stalled client must not keep the server from stopping
-        await asyncio.wait_for(asyncio.shield(serving), _FAREWELL_SECONDS)
+    # A stalled client must not keep the server from stopping.
+    loop.call_later(_FAREWELL_SECONDS, front.abandon_requests)
+    with suppress(TimeoutError):
+        await asyncio.wait_for(asyncio.shield(serving), 2 * _FAREWELL_SECONDS)
 
 
 async def _answers(host: str, port: int) -> bool:

@@ -4,20 +4,19 @@ import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, MetaData, Table
+from sqlalchemy import ColumnElement, Connection, MetaData, Table, select
 
 from mandorvol.errors import UserError
 from mandorvol.store import migrations
-from mandorvol.store.database import Database
+from mandorvol.store.database import Database, UnavailableError
 from mandorvol.store.erasure import Erasure
-from mandorvol.store.participants import Participants
 from mandorvol.store.records import digest, now_ms
-from mandorvol.store.schema import backups
+from mandorvol.store.schema import backups, participants
 
 
 class Backups:
@@ -30,7 +29,9 @@ class Backups:
         """Copy the record as it stands at one instant, while collecting goes on."""
         if path is None:
             self._folder.mkdir(mode=0o700, exist_ok=True)
-            path = self._folder / f"{datetime.now(UTC):%Y-%m-%d-%H%M%S-%f}.sqlite"
+            path = self._folder
+        if path.is_dir():
+            path /= f"{datetime.now(UTC):%Y-%m-%d-%H%M%S-%f}.sqlite"
         path = path.resolve()
         if path.exists():
             raise UserError(f"{path} already exists. A backup never replaces a file.")
@@ -44,7 +45,8 @@ class Backups:
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
             draft.rename(path)
-        self.remember(path)
+        with suppress(UnavailableError):  # a full disk is just when a backup is wanted
+            self.remember(path)
         return path
 
     def remember(self, path: Path) -> None:
@@ -54,17 +56,18 @@ class Backups:
         """The known backups that hold a person or a search erased since they were made."""
         paths = {Path(row.path) for row in self._database.rows(backups.select())}
         paths |= {path.resolve() for path in self._folder.glob("*.sqlite")}
-        return [path for path in sorted(paths) if path.is_file() and self._holds_erased(path)]
+        query = select(*participants.c["id", "deleted_searches"])
+        now = {row[0]: row[1] for row in self._database.rows(query)} if paths else {}
+        return [path for path in sorted(paths) if path.is_file() and self._holds_erased(path, now)]
 
-    def _holds_erased(self, path: Path) -> bool:
+    def _holds_erased(self, path: Path, now: dict[str, int]) -> bool:
         try:
             with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as backup:
                 then = dict(backup.execute("SELECT id, deleted_searches FROM participants"))
         except sqlite3.DatabaseError:
             return True  # it cannot be shown to be clean
-        now = Participants(self._database).all()
         return bool(self._erasure.buried(map(digest, then))) or any(
-            person.deleted_searches > then[person.id] for person in now if person.id in then
+            now.get(person, 0) > deleted for person, deleted in then.items()
         )
 
 
@@ -86,10 +89,14 @@ def snapshot(source: Database, path: Path) -> None:
                 target.add_missing(table, rows)
 
 
-def pages_of(connection: Connection, table: Table) -> Iterator[list[dict[str, Any]]]:
+def pages_of(
+    connection: Connection, table: Table, *where: ColumnElement[bool]
+) -> Iterator[list[dict[str, Any]]]:
     """A table's rows in order, a few at a time."""
     size = 1 if table.name == "uploads" else 2000
-    query = table.select().order_by(*table.primary_key).execution_options(yield_per=size)
+    query = (
+        table.select().where(*where).order_by(*table.primary_key).execution_options(yield_per=size)
+    )
     result = connection.execute(query)
     names = list(result.keys())
     for page in result.partitions(size):

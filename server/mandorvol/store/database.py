@@ -20,10 +20,11 @@ MOST_VALUES = 5000  # in one `IN (...)`
 
 _WRITE_LOCK = 0x6D616E646F72  # any number, as long as every collector uses the same
 _WAIT_SECONDS = 120
+_READER_SECONDS = 5
 
 
 class UnavailableError(UserError):
-    """The database cannot be used just now. Nothing was changed, so trying again is safe."""
+    """The database cannot be used just now. Trying again later is safe."""
 
 
 class Database:
@@ -83,7 +84,7 @@ class Database:
         try:
             with self.engine.connect() as connection:
                 yield connection
-        except (exc.IntegrityError, exc.ProgrammingError, exc.DataError):
+        except (exc.IntegrityError, exc.DataError):
             raise
         except (exc.DBAPIError, exc.TimeoutError) as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
@@ -124,7 +125,7 @@ class Database:
         with self.read() as connection:
             return connection.scalar(query)
 
-    def rows(self, query: Executable) -> Sequence[sa.Row[Any]]:
+    def rows(self, query: Executable) -> Sequence[Any]:
         with self.read() as connection:
             return connection.execute(query).all()
 
@@ -152,6 +153,24 @@ class Database:
             with self.maintain() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
+    def rewrite(self, tables: Sequence[Table]) -> None:
+        """Write these tables' files anew, so that nothing deleted lingers in them."""
+        with self.maintain() as connection:
+            run = connection.exec_driver_sql
+            try:
+                # Writes wait meanwhile, so give up soon if a long reader is in the way.
+                if not self.is_sqlite:
+                    run(f"SET lock_timeout = '{_READER_SECONDS}s'")
+                    run(f"VACUUM (FULL, ANALYZE) {', '.join(table.name for table in tables)}")
+                    return
+                # secure_delete alone misses the copies left where rows moved between pages.
+                run("VACUUM")
+                run(f"PRAGMA busy_timeout = {_READER_SECONDS * 1000}")
+                if run("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                    raise UnavailableError(f"Another program is holding {self} open.")
+            finally:
+                connection.invalidate()  # it must not be reused with the short timeout
+
     def close(self) -> None:
         self.engine.dispose()
 
@@ -177,6 +196,9 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
 
 
 def _configure_postgresql(connection: Any, _: object) -> None:
+    if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+        connection.close()
+        raise UserError(f"The database's encoding is {encoding}, but a study needs UTF8.")
     # A collector that vanishes in mid-write must not keep the write lock from the others.
     connection.execute(f"SET idle_in_transaction_session_timeout = '{_WAIT_SECONDS}s'")
     connection.execute("SET synchronous_commit = on")

@@ -10,6 +10,7 @@ import secrets
 import shutil
 from collections import Counter
 from collections.abc import Iterable
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from sqlalchemy import func, select
 from mandorvol.store import schema
 from mandorvol.store.database import MOST_VALUES, Database, UnavailableError
 from mandorvol.store.events import Events
-from mandorvol.store.participants import Participants, has_key
+from mandorvol.store.participants import Participants, has_key, new_revision
 from mandorvol.store.records import Batch, Kind, digest
 from mandorvol.store.schema import events, participants, rejected_events, tombstones
 from mandorvol.store.settings import Settings
@@ -60,7 +61,7 @@ class Erasure:
             stones = [_stone("token", digest(row.digest)) for row in self._database.rows(tokens)]
             count = {"kind": person.kind, "condition": person.periods[0].condition}
             self._bury([*stones, _stone("participant", digest(participant)) | count])
-            self.remove(participant)
+            self._remove(participant)
         self.scrub()
         return True
 
@@ -71,12 +72,8 @@ class Erasure:
             stone = _stone("search", digest(participant, "search", search))
             if not self.buried([stone["digest"]]):
                 self._bury([stone])
-                self._database.execute(
-                    participants.update()
-                    .where(participants.c.id == participant)
-                    .values(deleted_searches=participants.c.deleted_searches + 1)
-                )
-                self.remove_deleted_searches(participant)
+                self._count_deleted(participant, 1)
+                self._remove_deleted_searches(participant)
         self.scrub()
 
     def remove_simulated(self) -> int:
@@ -115,7 +112,7 @@ class Erasure:
         mentions += [_mentions_in_text(rejection.content) for rejection in batch.rejected]
         doomed, new_visits = self._doomed(batch.participant, mentions)
         if new_visits:  # their pages may have arrived first
-            self.remove_deleted_searches(batch.participant)
+            self._remove_deleted_searches(batch.participant)
         keep = (not each for each in doomed)
         return msgspec.structs.replace(
             batch,
@@ -123,45 +120,19 @@ class Erasure:
             rejected=[rejection for rejection in batch.rejected if next(keep)],
         )
 
-    def remove(self, participant: str) -> None:
-        """Delete a person's rows, and their name from the researcher's decisions."""
-        identity = self._people.identity(participant)
-        tickets, decisions = schema.tickets, schema.decisions
-        with self._database.write() as connection:
-            if identity and identity.key:  # consent given twice leaves an unused ticket
-                unused = has_key(tickets, identity.key) & tickets.c.participant.is_(None)
-                connection.execute(tickets.delete().where(unused))
-            uploads = select(schema.uploads.c.id).where(schema.uploads.c.participant == participant)
-            connection.execute(decisions.delete().where(decisions.c.subject.in_(uploads)))
-            for table in PERSONAL_TABLES:
-                connection.execute(table.delete().where(table.c.participant == participant))
-            connection.execute(participants.delete().where(participants.c.id == participant))
-            connection.execute(
-                decisions.update()
-                .where(decisions.c.details.contains(participant))
-                .values(details=func.replace(decisions.c.details, participant, "erased"))
-            )
-            self._settings.set(SCRUB_DUE, secrets.token_hex(8))
-
-    def remove_deleted_searches(self, participant: str) -> None:
-        """Delete whatever of this person's record belongs to a search with a tombstone."""
-        with self._database.write() as connection:
-            rows: list[tuple[Any, Any, Mentions]] = [
-                (events.c.id, event.id, _mentions(event.data))
-                for page in self._events.pages(participant)
-                for event in page
-            ]
-            rejected = rejected_events.select().where(rejected_events.c.participant == participant)
-            rows += [
-                (rejected_events.c.digest, row.digest, _mentions_in_text(row.content))
-                for row in connection.execute(rejected)
-            ]
-            doomed, _ = self._doomed(participant, [mentions for _, _, mentions in rows])
-            for (column, key, _), is_doomed in zip(rows, doomed, strict=True):
-                if is_doomed:
-                    connection.execute(column.table.delete().where(column == key))
-            if any(doomed):
-                self._settings.set(SCRUB_DUE, secrets.token_hex(8))
+    def honour_tombstones(self) -> int:
+        """Remove what tombstones from another copy of the record forbid, and count the people."""
+        people = self._people.revisions()
+        buried = self.buried(map(digest, people))
+        any_search = self._database.scalar(tombstones.select().where(tombstones.c.what == "search"))
+        for participant in people:
+            if digest(participant) in buried:
+                self._remove(participant)
+            elif any_search:
+                with self._database.write():
+                    if removed := self._remove_deleted_searches(participant):
+                        self._count_deleted(participant, removed)
+        return len(buried)
 
     def scrub(self) -> None:
         """Rewrite the database's files if deleted rows may linger in them.
@@ -172,15 +143,7 @@ class Erasure:
             if (due := self._settings.get(SCRUB_DUE)) is None:
                 return
             self._drop_downloads()
-            with self._database.maintain() as connection:
-                if self._database.is_sqlite:
-                    # secure_delete alone misses the copies left where rows moved between pages.
-                    connection.exec_driver_sql("VACUUM")
-                    if connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
-                        raise UnavailableError("Another program is holding the database open.")
-                else:
-                    names = ", ".join(table.name for table in [participants, *PERSONAL_TABLES])
-                    connection.exec_driver_sql(f"VACUUM (FULL, ANALYZE) {names}")
+            self._database.rewrite([participants, *PERSONAL_TABLES])
             settings = schema.settings
             self._database.execute(
                 settings.delete().where(settings.c.name == SCRUB_DUE, settings.c.value == due)
@@ -205,6 +168,56 @@ class Erasure:
             lines = self._ledger.read_bytes().splitlines()
             whole = [line for line in lines if line.endswith(b"}")]  # a crash can cut one short
             self._database.add_missing(tombstones, [msgspec.json.decode(line) for line in whole])
+
+    def _count_deleted(self, participant: str, searches: int) -> None:
+        self._database.execute(
+            participants.update()
+            .where(participants.c.id == participant)
+            .values(
+                deleted_searches=participants.c.deleted_searches + searches, revision=new_revision()
+            )
+        )
+
+    def _remove(self, participant: str) -> None:
+        """Delete a person's rows, and their name from the researcher's decisions."""
+        identity = self._people.identity(participant)
+        tickets, decisions = schema.tickets, schema.decisions
+        with self._database.write() as connection:
+            if identity and identity.key:  # consent given twice leaves an unused ticket
+                unused = has_key(tickets, identity.key) & tickets.c.participant.is_(None)
+                connection.execute(tickets.delete().where(unused))
+            uploads = select(schema.uploads.c.id).where(schema.uploads.c.participant == participant)
+            connection.execute(decisions.delete().where(decisions.c.subject.in_(uploads)))
+            for table in PERSONAL_TABLES:
+                connection.execute(table.delete().where(table.c.participant == participant))
+            connection.execute(participants.delete().where(participants.c.id == participant))
+            connection.execute(
+                decisions.update()
+                .where(decisions.c.details.contains(participant))
+                .values(details=func.replace(decisions.c.details, participant, "erased"))
+            )
+            self._settings.set(SCRUB_DUE, secrets.token_hex(8))
+
+    def _remove_deleted_searches(self, participant: str) -> int:
+        """Delete whatever belongs to this person's searches with tombstones, and count those."""
+        with self._database.write() as connection:
+            rows: list[tuple[Any, Any, Mentions]] = [
+                (events.c.id, event.id, _mentions(event.data))
+                for page in self._events.pages(participant)
+                for event in page
+            ]
+            rejected = rejected_events.select().where(rejected_events.c.participant == participant)
+            rows += [
+                (rejected_events.c.digest, row.digest, _mentions_in_text(row.content))
+                for row in connection.execute(rejected)
+            ]
+            doomed, _ = self._doomed(participant, [mentions for _, _, mentions in rows])
+            rows = list(compress(rows, doomed))
+            for column, key, _ in rows:
+                connection.execute(column.table.delete().where(column == key))
+            if rows:
+                self._settings.set(SCRUB_DUE, secrets.token_hex(8))
+        return len({mentions["search"] for _, _, mentions in rows if "search" in mentions})
 
     def _drop_downloads(self) -> None:
         """Delete the exports and reports that the dashboard has prepared on this machine."""

@@ -78,8 +78,11 @@ class Events:
         found = self._read(self._progress, {"participant": participant})
         return sorted(found, key=attrgetter("id"))
 
-    def count(self) -> int:
-        return self._database.scalar(select(func.count()).select_from(events))
+    def count(self, participant: str | None = None) -> int:
+        query = select(func.count()).select_from(events)
+        if participant is not None:
+            query = query.where(events.c.participant == participant)
+        return self._database.scalar(query)
 
     def rejected(
         self, participant: str | None = None, limit: int | None = 100

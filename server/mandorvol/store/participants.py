@@ -61,6 +61,7 @@ class Participants:
 
     def add(self, person: Participant, identity: Identity) -> None:
         row = asdict(person) | {"revision": new_revision()}
+        del row["periods"]
         periods = [
             asdict(period)
             | {
@@ -68,7 +69,7 @@ class Participants:
                 "levels": to_json(period.levels),
                 "tasks": to_json(period.tasks),
             }
-            for period in row.pop("periods")
+            for period in person.periods
         ]
         with self._database.write() as connection:
             connection.execute(participants.insert(), row)

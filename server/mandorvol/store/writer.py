@@ -110,7 +110,7 @@ class Writer:
         self, connection: Connection, batch: Batch
     ) -> tuple[list[NewEvent], list[Rejection]]:
         """Find the new events, and those that differ from what their number already holds."""
-        query = select(events.c["seq", "type", "at", "data", "extra"]).where(
+        query = select(*events.c["seq", "type", "at", "data", "extra"]).where(
             events.c.participant == batch.participant,
             events.c.stream == batch.stream,
             events.c.seq.in_([event[0] for event in batch.events]),

@@ -1,0 +1,140 @@
+import random
+import sqlite3
+from contextlib import closing
+
+import psycopg
+import pytest
+
+from mandorvol.collector.erasure import erase
+from mandorvol.collector.tickets import issue_ticket
+from mandorvol.store import GoneError, UnavailableError, open_store
+from mandorvol.store import database as database_module
+from tests.server.api import Person, bearer, event, search_events
+
+on_both_databases = True
+
+
+@pytest.fixture
+def on_disk(request, folder, database):
+    """All bytes of the study's data folder, and of PostgreSQL's tables and their indexes."""
+
+    def read():
+        files = [path for path in (folder / "data").rglob("*") if path.is_file()]
+        if database:
+            with psycopg.connect(database, autocommit=True) as connection:
+                connection.execute("CHECKPOINT")
+                [path] = connection.execute("SELECT pg_relation_filepath('events')").fetchone()
+            tables = (request.getfixturevalue("postgres").folder / "data" / path).parent
+            # Lower numbers are PostgreSQL's own catalogues.
+            files += [f for f in tables.iterdir() if f.name.isdecimal() and int(f.name) >= 16384]
+        return b"".join(file.read_bytes() for file in files)
+
+    return read
+
+
+def test_erasure_leaves_no_trace_on_disk(client, folder, store, study, on_disk):
+    issue_ticket(store, study, key="MARK-key")
+    ticket = issue_ticket(store, study, key="MARK-key", details={"session": "MARK-session"})
+    person, other = Person(client, ticket=ticket, secret="s"), Person(client, key="STAYS")
+    order = random.Random(0).sample(range(400), 400)  # so that rows move between pages
+    for start in range(0, 400, 50):
+        for who, word in [(person, "MARK"), (other, "STAYS")]:
+            searches = [search_events(4 * n, f"{word}{n}", word) for n in order[start : start + 50]]
+            who.send(*(each for search in searches for each in search), stream=word)
+    person.send(event(1, "rating", visit="MARK-rejected"))
+    upload = store.uploads.add(person.id, 1, "colour", "MARK.xlsx", b"MARK" * 9000)
+    store.participants.set_contact(person.id, "MARK@example.org")
+    store.append_site_event(person.id, "answers", {"questionnaire": "q", "values": {"a": "MARK"}})
+    store.decisions.add("exclude", participant=person.id, reason="MARK")
+    store.decisions.add("mark", subject=upload, note="MARK")
+    store.decisions.add("raffle", winners=[person.id, other.id])
+    (folder / "data/downloads").mkdir()
+    (folder / "data/downloads/export.csv").write_text("MARK", encoding="utf-8")
+    assert b"MARK" in on_disk()
+
+    assert person.me("DELETE").status_code == 200
+
+    left = on_disk()
+    assert b"STAYS" in left
+    assert b"MARK" not in left
+    assert person.id.encode() not in left
+    assert store.events.count() == store.events.count(other.id) == 1600
+    assert store.decisions.all()[0].details == {"winners": ["erased", other.id]}
+    assert store.erasure.counts("real") == {person.condition: 1}
+
+
+def test_after_erasure_everything_answers_gone(client, store):
+    person = Person(client, secret="s")
+    typed = person.code.lower().replace("-", " ")
+    assert client.delete("/api/v1/me", headers=bearer(typed)).status_code == 200
+    for response in [
+        person.post(b'{"events": []}'),
+        person.me(),
+        person.me("DELETE"),
+        client.get("/api/v1/settings", headers=bearer(person.token)),
+        client.post("/api/v1/enrol", json={"consent": True, "secret": "s"}),
+    ]:
+        assert response.status_code == 410
+    with pytest.raises(GoneError):
+        store.uploads.add(person.id, 1, "colour", "late.xlsx", b"")
+
+
+def test_erasure_does_not_disturb_a_block(client, study):
+    first = Person(client)
+    first.me("DELETE")
+    rest = [Person(client).condition for _ in range(3)]
+    assert sorted([first.condition, *rest]) == sorted(study.conditions)
+
+
+def test_deleting_a_search_removes_it_and_its_visits_alone(client, store, on_disk):
+    person, other = Person(client), Person(client)
+    doomed, kept = search_events(1, "a/1", "MARK"), search_events(5, "a", "STAYS")
+    person.send(*doomed, *kept, event(9, "search", search="a/1", query="MARK"))
+    other.send(*search_events(1, "a/1", "theirs"))
+    assert b"MARK" in on_disk()
+    assert person.me("DELETE", "/searches/a/1").status_code == 200
+    assert person.send(*doomed, *kept) == {"stored": 0, "duplicates": 8, "rejected": []}
+    assert b"MARK" not in on_disk()
+    assert [each.seq for each in store.events.of(person.id)] == [5, 6, 7, 8]
+    assert store.events.count(other.id) == 4
+
+
+def test_late_events_of_a_deleted_search_are_dropped_in_any_order(client, store):
+    person = Person(client)
+    search, visit, page, rating = search_events(1, "s")
+    person.me("DELETE", "/searches/s")
+    for late in (page, visit, rating, search, event(9, "rating", visit=visit["data"]["visit"])):
+        person.send(late)
+    assert store.events.count() == 0
+    assert store.events.rejected() == []
+
+
+def test_erasure_names_the_backups_that_still_hold_the_person(client, store, tmp_path):
+    Person(client)
+    store.backups.make()
+    person = Person(client)
+    person.send(*search_events(1, "s"))
+    holding = [store.backups.make(), store.backups.make(tmp_path / "elsewhere")]
+    assert store.backups.holding_erased() == []
+    person.me("DELETE", "/searches/s")
+    assert set(store.backups.holding_erased()) == set(holding)
+    holding.append(store.backups.make())
+    holding.pop(0).unlink()
+    assert set(erase(store, person.id)) == set(holding)
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_a_scrub_that_a_reader_blocks_is_made_up_for(client, folder, on_disk, monkeypatch):
+    monkeypatch.setattr(database_module, "_READER_SECONDS", 0)
+    person = Person(client, key="MARK")
+    with (
+        closing(sqlite3.connect(folder / "data/study.sqlite")) as reader,
+        open_store(folder) as store,
+    ):
+        reader.executescript("BEGIN; SELECT * FROM identities")
+        with pytest.raises(UnavailableError, match="Another program"):
+            store.erasure.erase(person.id)
+        assert person.post(b'{"events": []}').status_code == 410
+    with open_store(folder) as store:
+        store.erasure.follow_up()
+    assert b"MARK" not in on_disk()
