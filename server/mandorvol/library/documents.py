@@ -23,7 +23,7 @@ BLOCK_TAG = re.compile(
     r"</?(?:p|div|li|h\d|t[dhr]|br|pre|d[dt]|section|blockquote|(?:fig)?caption|summary)\b[^>]*>"
 )
 ANY_TAG = re.compile(r'<(?:[^">]|"[^"]*")*>')
-CONTROLS = dict.fromkeys([*range(9), *range(14, 32)], " ")
+CONTROL = re.compile(r"[\x01-\x08\x0e-\x1f]")
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def _read_text(path: Path) -> str:
         text = "\0"
     if "\0" in text:
         raise UserError('is not UTF-8 text. In your editor, "Save as" UTF-8.')
-    return unicodedata.normalize("NFC", text.translate(CONTROLS))
+    return unicodedata.normalize("NFC", CONTROL.sub(" ", text))
 
 
 def _from_html(source: str) -> tuple[dict[str, str], Markup]:
@@ -128,7 +128,7 @@ def _from_text(source: str) -> Markup:
 def _words(cleaned: str) -> str:
     """Patterns suffice for cleaned HTML, whose tags are all well formed."""
     text = html.unescape(ANY_TAG.sub("", BLOCK_TAG.sub(" ", str(cleaned))))
-    return " ".join(text.split())
+    return " ".join(CONTROL.sub(" ", text).split())
 
 
 def _shorten(text: str, length: int) -> str:

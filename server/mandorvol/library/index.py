@@ -12,6 +12,8 @@ from mandorvol.library.documents import Document
 
 MOST_TERMS = 32
 SNIPPET_WORDS = 28
+# FTS5's time for a snippet grows with the square of the text, so it comes from the opening.
+SNIPPET_REACH = 100_000
 STOP_WORD = re.compile(
     "a|an|and|are|as|at|be|by|can|do|does|for|from|how|i|in|is|it|its|me|my|of|on|or|that|the|"
     "this|to|was|what|which|with|you|your"
@@ -19,7 +21,7 @@ STOP_WORD = re.compile(
 # These scripts put no spaces between words, so their characters are indexed one by one.
 UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 GAP = "\u200b"
-MATCH_START, MATCH_END = "\x02", "\x03"
+MATCH = re.compile("\x02(.*?)\x03")
 
 
 class Index:
@@ -31,14 +33,11 @@ class Index:
         with self._database as database:
             database.execute(
                 "CREATE VIRTUAL TABLE pages USING fts5"
-                "(title, description, text, tokenize='porter unicode61 remove_diacritics 2')"
+                "(title, description, text, rest, tokenize='porter unicode61 remove_diacritics 2')"
             )
             database.executemany(
-                "INSERT INTO pages(rowid, title, description, text) VALUES (?, ?, ?, ?)",
-                (
-                    (number, *map(_with_gaps, (each.title, each.description, each.text)))
-                    for number, each in enumerate(documents)
-                ),
+                "INSERT INTO pages(rowid, title, description, text, rest) VALUES (?, ?, ?, ?, ?)",
+                ((number, *_columns(each)) for number, each in enumerate(documents)),
             )
 
     def search(self, query: str) -> list[int]:
@@ -53,16 +52,24 @@ class Index:
             return [number for (number,) in rows]
 
     def snippet(self, query: str, number: int) -> Markup | None:
-        """The passage that best fits the query, its words in bold; None if only a title fits."""
+        """The passage that best fits the query, its words in bold; None if there is none."""
+        passage = f"snippet(pages, {{}}, char(2), char(3), '…', {SNIPPET_WORDS})"
         with self._lock:
-            row = self._database.execute(
-                "SELECT snippet(pages, 2, ?, ?, '…', ?) FROM pages(?) WHERE rowid = ?",
-                (MATCH_START, MATCH_END, SNIPPET_WORDS, _expression(query), number),
+            passages = self._database.execute(
+                f"SELECT {passage.format(1)}, {passage.format(2)} FROM pages(?) WHERE rowid = ?",
+                (_expression(query), number),
             ).fetchone()
-        if not row or MATCH_START not in row[0]:
+        # The description reads better than a piece of the text, so it wins a tie.
+        best = max(passages or [""], key=lambda text: len(set(MATCH.findall(text.lower()))))
+        if not MATCH.search(best):
             return None
-        text = str(escape(row[0].replace(GAP, "")))
-        return Markup(text.replace(MATCH_START, "<b>").replace(MATCH_END, "</b>"))
+        return Markup(MATCH.sub(r"<b>\1</b>", str(escape(best.replace(GAP, "")))))
+
+
+def _columns(document: Document) -> list[str]:
+    text = document.text
+    cut = max(text.find(" ", SNIPPET_REACH, SNIPPET_REACH + 100), SNIPPET_REACH)
+    return [*map(_with_gaps, (document.title, document.description, text[:cut], text[cut:]))]
 
 
 def _expression(query: str) -> str:

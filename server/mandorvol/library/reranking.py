@@ -6,7 +6,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import mandorvol_ml.prediction as prediction
 from mandorvol.store import Kind
 from mandorvol.study import Condition
 from mandorvol.study.engines import LIBRARY
@@ -39,9 +38,7 @@ def check_rerank(mistakes: Mistakes, condition: Condition) -> None:
         return
     try:
         if not _frozen(path, path.stat().st_mtime_ns):
-            from mandorvol_ml.learners import load_model
-
-            load_model(path)
+            _try_model(path)
     except InputError as problem:
         mistakes.add("rerank", str(problem))
     if LIBRARY not in condition.engines:
@@ -50,9 +47,22 @@ def check_rerank(mistakes: Mistakes, condition: Condition) -> None:
         )
 
 
+def _try_model(path: Path) -> None:
+    """A model trained on other columns or classes would fail at a participant's first search."""
+    import pandas as pd
+
+    from mandorvol_ml.data import VISIT_COLUMNS
+    from mandorvol_ml.learners import load_model
+    from mandorvol_ml.prediction import Judge
+
+    Judge(load_model(path)).expected(pd.DataFrame(columns=list(VISIT_COLUMNS)))
+
+
 @lru_cache(maxsize=16)
 def _frozen(path: Path, _changed: int) -> "Ranking | None":
-    return prediction.load_ranking(path) if prediction.is_ranking(path) else None
+    from mandorvol_ml.prediction import is_ranking, load_ranking
+
+    return load_ranking(path) if is_ranking(path) else None
 
 
 @lru_cache(maxsize=16)
@@ -61,5 +71,6 @@ def _learnt(
 ) -> "Ranking":
     from mandorvol.tables import read_tables
     from mandorvol_ml.learners import load_model
+    from mandorvol_ml.prediction import learn_ranking
 
-    return prediction.learn_ranking(load_model(path), read_tables(folder, kind, database))
+    return learn_ranking(load_model(path), read_tables(folder, kind, database))

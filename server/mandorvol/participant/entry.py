@@ -53,7 +53,9 @@ def consent() -> ResponseReturnValue:
 
 
 @blueprint.get("/refused")
-def refused() -> str:
+def refused() -> ResponseReturnValue:
+    if cookie.held_participant():
+        return go_to("step")
     return show("refused", back=recruitment.way_back(current_study().recruitment, "refused"))
 
 
@@ -86,10 +88,10 @@ def enter(secret: str) -> ResponseReturnValue:
 
 
 @blueprint.route("/forget", methods=["GET", "POST"])
-def forget() -> str:
+def forget() -> ResponseReturnValue:
     """On a person's own computer, a mere link must not cut them off from the study."""
     if request.method == "GET" and not current_study().shared_computer and cookie.held_ticket():
-        return show("whose_browser", may_continue=True, query=_id_query())
+        return go_to("step")
     cookie.drop_ticket()
     return show("forgotten", onward=url_for(".introduction", **_id_query()))
 

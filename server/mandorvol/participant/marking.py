@@ -46,7 +46,8 @@ def _is_near(answer: str, right: Decimal, tolerance: Decimal) -> bool:
     if "%" in answer:
         values += [value / 100 for value in values]
     return any(
-        abs(value - right) <= tolerance + ROUNDING * min(abs(right), 1000) for value in values
+        abs(value - right) <= tolerance + ROUNDING * min(abs(right), Decimal(1000))
+        for value in values
     )
 
 

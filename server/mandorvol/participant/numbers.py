@@ -4,7 +4,8 @@ import re
 import unicodedata
 from decimal import Decimal
 
-_SIGNS = str.maketrans("−–‐‑’٫٬", "----'.'")
+_SIGNS = str.maketrans("−–‐‑’٬٫·", "----''..")
+_MULTIPLIER = re.compile(r"\d ?(k|bn)\b|hundred|thousand|[mb]illion|\bhalf\b", re.IGNORECASE)
 _NUMBER = re.compile(
     r"(?:(?<![^\W\d])-\s?[$€£]?)?(?:\d|(?<![^\W\d])[.,]\d)(?:\d|[.,']\d| \d{3}(?!\d))*"
     r"(?:e[-+]?\d{1,2}(?!\d))?",
@@ -25,13 +26,14 @@ def readings(text: str) -> list[Decimal]:
     """What the one number in a text may mean: `1,234` has two readings, `1,23` has one.
 
     Words around it, as in `about 12 years` or `12th`, are passed over. There is no reading if
-    the text holds no number, or several.
+    the text holds no number, several, or one that a word changes, as in `5k`.
     """
-    found = _NUMBER.findall(unicodedata.normalize("NFKC", text).translate(_SIGNS))
-    if len(found) != 1:
+    text = " ".join(unicodedata.normalize("NFKC", text).translate(_SIGNS).split())
+    found = _NUMBER.findall(text)
+    if len(found) != 1 or _MULTIPLIER.search(text):
         return []
     sign = "-" if found[0].startswith("-") else ""
-    digits, _, exponent = found[0].lower().lstrip("-$€£ \t\r\n").partition("e")
+    digits, _, exponent = found[0].lower().lstrip("-$€£ ").partition("e")
     values = []
     for convention in _CONVENTIONS:
         if parts := convention.fullmatch(digits):

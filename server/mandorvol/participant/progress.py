@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from mandorvol.participant.versions import study_for
+from mandorvol.collector.assignment import assigned_condition
 from mandorvol.protocol.events import SITE_STREAM
 from mandorvol.protocol.settings import TaskCard
 from mandorvol.store import Event, GoneError, Participant, Store, now_ms
@@ -33,7 +33,6 @@ class Step:
 class Progress:
     """The step, and what the extension should be doing meanwhile."""
 
-    study: Study  # as it applies to this person
     participant: Participant
     step: Step
     phase: Literal["waiting", "recording", "finished"]
@@ -64,7 +63,6 @@ def progress_of(study: Study, store: Store, participant: str | Participant) -> P
     person = store.participants.get(participant) if isinstance(participant, str) else participant
     if person is None:
         raise GoneError
-    study = study_for(study, store, person)
     return derive_progress(study, person, store.events.progress(person.id), now_ms())
 
 
@@ -98,8 +96,8 @@ def derive_progress(
     step = _unanswered(study, record, "background") if not record.started else None
 
     for assignment in person.periods:
-        period, condition = assignment.period, study.conditions[assignment.condition]
-        names = assignment.tasks
+        period, condition = assignment.period, assigned_condition(study, assignment)
+        names = _tasks(study, condition, assignment.tasks)
         done = [name for name in names if (period, name) in record.tasks_ended]
         task = next((name for name in names if name not in done), None)
         started = record.started.get(period)
@@ -107,7 +105,7 @@ def derive_progress(
         over = period in record.finished
         if started is not None and not over and not record.left:
             expired = deadline is not None and deadline <= now
-            over = expired or bool(names and not task)
+            over = expired or bool(assignment.tasks and not task)
             if over:
                 at = min(now, deadline or now)
                 due.append(("status", {"action": "finish", "period": period}, at))
@@ -137,7 +135,6 @@ def derive_progress(
     if task and (period, task) not in record.tasks_started:
         due.append(("task", {"action": "start", "task": task, "period": period}, now))
     return Progress(
-        study=study,
         participant=person,
         step=step,
         phase=phase,
@@ -159,8 +156,8 @@ def _read(events: Iterable[Event], periods: int) -> _Record:
         data = event.values()
         action, period = data.get("action"), data.get("period")
         if event.type == "status" and action == "finish":
-            is_last = period is None or period >= periods
-            record.finished.update(range(1, periods + 1) if is_last else [period])
+            ended = period or periods
+            record.finished.update(range(1, periods + 1) if ended >= periods else [ended])
         elif event.type == "status" and action == "leave":
             record.left = True
         elif event.stream != SITE_STREAM:
@@ -175,6 +172,12 @@ def _read(events: Iterable[Event], periods: int) -> _Record:
                 Step("questionnaire", period, data.get("task"), data["questionnaire"])
             )
     return record
+
+
+def _tasks(study: Study, condition: Condition, assigned: list[str]) -> list[str]:
+    """If an edit has taken some away, they may have been renamed: the new names follow."""
+    renamed = [] if study.tasks.keys() >= set(assigned) else condition.tasks
+    return [name for name in dict.fromkeys([*assigned, *renamed]) if name in study.tasks]
 
 
 def _unanswered(

@@ -71,7 +71,7 @@ def read_reply(fields: list[Field], form: Mapping[str, str]) -> Reply:
         if not each.question.private:
             reply.values[each.name] = value
         elif value is not None:
-            reply.contact[each.name] = value if each.question.choices else text
+            reply.contact[each.name] = text
     return reply
 
 

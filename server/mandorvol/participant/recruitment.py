@@ -3,7 +3,7 @@
 import base64
 import hmac
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
@@ -66,10 +66,17 @@ def tidy_id(recruitment: Recruitment, text: str) -> str | None:
 
 
 def completion_code(study: Study, store: Store, participant: str) -> str:
-    """The study's common code, or else one that only this person can hand in."""
+    return completion_codes(study, store, [participant])[participant]
+
+
+def completion_codes(study: Study, store: Store, participants: Iterable[str]) -> dict[str, str]:
+    """The study's common code, or else for each person one that only they can hand in."""
     key = store.settings.secret("completion_key").encode()
-    own = base64.b32encode(hmac.digest(key, participant.encode(), "sha256")).decode()
-    return study.recruitment.completed or f"C{own[:7]}"
+
+    def own(participant: str) -> str:
+        return "C" + base64.b32encode(hmac.digest(key, participant.encode(), "sha256")).decode()[:7]
+
+    return {each: study.recruitment.completed or own(each) for each in participants}
 
 
 def way_back(

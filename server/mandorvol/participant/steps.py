@@ -3,6 +3,7 @@
 from flask import abort, flash, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
+from mandorvol.collector.assignment import assigned_condition
 from mandorvol.context import current_store, current_study
 from mandorvol.participant import cookie, submissions
 from mandorvol.participant.marking import LONGEST_ANSWER, wants_number
@@ -39,9 +40,9 @@ def task_file(name: str) -> ResponseReturnValue:
     if not participant:
         return go_to("step")
     progress = catch_up(current_study(), current_store(), participant)
-    if name not in [task.name for task in progress.tasks] or not progress.study.tasks[name].file:
+    if name not in [task.name for task in progress.tasks] or not current_study().tasks[name].file:
         abort(404)
-    path = progress.study.folder / progress.study.tasks[name].file
+    path = current_study().folder / current_study().tasks[name].file
     if not path.is_file():
         abort(404, "This task's file is missing. Please tell the researcher.")
     return send_file(path, as_attachment=True)
@@ -61,7 +62,7 @@ def _submit(participant: str) -> ResponseReturnValue:
 
 
 def _show_step(progress: Progress, problems: dict[str, str]) -> str:
-    study, step, condition = progress.study, progress.step, progress.condition
+    study, step, condition = current_study(), progress.step, progress.condition
     values: dict = {"progress": progress, "problems": problems}
     if step.moment:
         values |= {"fields": fields_of(study.questionnaires[step.moment]), "longest": LONGEST_TEXT}
@@ -75,7 +76,7 @@ def _show_step(progress: Progress, problems: dict[str, str]) -> str:
         values["text"] = page_text(study, condition.directions, [condition], "What to do")
         values["engines"] = _engine_links(progress)
     if step.kind == "debrief":
-        met = [study.conditions[period.condition] for period in progress.participant.periods]
+        met = [assigned_condition(study, period) for period in progress.participant.periods]
         values["text"] = page_text(study, "debrief", met, "Thank you")
     if step.kind in ("debrief", "left", "closed"):
         values |= _ending(progress, "completed" if step.kind == "debrief" else "left")
@@ -83,7 +84,7 @@ def _show_step(progress: Progress, problems: dict[str, str]) -> str:
 
 
 def _engine_links(progress: Progress) -> dict[str, str]:
-    study = progress.study
+    study = current_study()
     return {
         engine_title(study, name): (
             url_for("library.home") if name == LIBRARY else study.engines[name].home

@@ -6,6 +6,7 @@ from typing import Any
 
 from werkzeug.datastructures import FileStorage
 
+from mandorvol.context import current_study
 from mandorvol.participant.marking import answer_problem, is_correct
 from mandorvol.participant.progress import Progress, Step
 from mandorvol.participant.questionnaires import fields_of, read_reply, typed
@@ -45,7 +46,7 @@ def came_too_late(progress: Progress, step_id: str) -> bool:
 def _questionnaire(store: Store, progress: Progress, form: Mapping[str, str]) -> Problems:
     moment, participant = progress.step.moment, progress.participant.id
     assert moment
-    reply = read_reply(fields_of(progress.study.questionnaires[moment]), form)
+    reply = read_reply(fields_of(current_study().questionnaires[moment]), form)
     if reply.problems:
         return reply.problems
     if reply.contact:
@@ -60,13 +61,13 @@ def _task(
     store: Store, progress: Progress, form: Mapping[str, str], upload: FileStorage | None
 ) -> Problems:
     assert progress.task
-    task = progress.study.tasks[progress.task]
+    task = current_study().tasks[progress.task]
     outcome: dict[str, Any] = {}
     if "skip" in form:
         outcome["skipped"] = True
     elif task.upload:
         content = upload.read(LARGEST_UPLOAD + 1) if upload else b""
-        if problem := _upload_problem(progress, task.file, content):
+        if problem := _upload_problem(task.file, content):
             return {"upload": problem}
         outcome["upload"] = store.uploads.add(
             progress.participant.id, progress.period, progress.task, _file_name(upload), content
@@ -80,12 +81,12 @@ def _task(
     return {}
 
 
-def _upload_problem(progress: Progress, starter: str, content: bytes) -> str | None:
+def _upload_problem(starter: str, content: bytes) -> str | None:
     if not content:
         return "Choose a file that is not empty, or skip this task."
     if len(content) > LARGEST_UPLOAD:
         return f"Choose a file of at most {LARGEST_UPLOAD // 10**6} MB."
-    path = progress.study.folder / starter
+    path = current_study().folder / starter
     if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
         return "This file is just as you downloaded it. Save your work, then choose it again."
     return None

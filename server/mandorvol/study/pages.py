@@ -13,7 +13,7 @@ from mandorvol.study.model import Condition, Study
 
 COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)
 # Markdown editors may put a backslash before a bracket.
-MARKER = re.compile(r"\\?\[(?:only\b([^\[\]\n]*?)|end)\\?\](?![(\[])", re.IGNORECASE)
+MARKER = re.compile(r"\\?\[(?:only\b([^\[\]\n]*?)|end)\\?\](?!\()", re.IGNORECASE)
 BLANK = re.compile(r"\{(\w+)\}")
 SCENARIOS = ("tasks", "free_search", "open_ended", "timed", "untimed")
 FLAGS = ("shared_computer", "resume_automatically")

@@ -1,0 +1,56 @@
+import pytest
+
+from mandorvol.study import StudyError, load_study, write_template
+from mandorvol.study.pages import fit_page
+from mandorvol.web.markup import render_markdown
+
+
+def directions(folder, text, condition):
+    (folder / "directions.md").write_text(text, encoding="utf-8")
+    study = load_study(folder)
+    return fit_page(study, "directions", [study.conditions[condition]])
+
+
+def test_a_person_sees_the_parts_that_fit_them(folder):
+    text = "a[only modal]b[end][ONLY panel, band]c[end]\\[only controlled\\]d\\[end\\][end](x.md)"
+    assert directions(folder, text, "mandatory-controlled") == "abd[end](x.md)"
+    assert directions(folder, text, "voluntary-uncontrolled") == "ac[end](x.md)"
+
+
+def test_blanks_are_filled_in_as_text(folder):
+    (folder / "study.toml").write_text(
+        'title = "*A* <b>{no}"\nminutes = 1\nengines = ["google", "bing", "brave"]',
+        encoding="utf-8",
+    )
+    page = directions(folder, "{title}: {minutes}, {engines} {x}<!-- [only -->", "all")
+    expected = "<p>*A* &lt;b&gt;{no}: 1 minute, Google, Bing or Brave Search {x}</p>\n"
+    assert render_markdown(page) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("<!--\n-->\n[only modl]\n[end]", 'directions.md: line 3: .* Did you mean "modal"'),
+        ("[only modal]\ntext", r"has no \[end\]"),
+        ("[only modal]\n[only panel]\n[end]", r"line 1: .* needs its \[end\]"),
+        ("text\n[end]", "line 2: .* has no"),
+        ("You have {minute}.", "Did you mean {minutes}"),
+        ("Text <!-- the rest would vanish", "never ends"),
+    ],
+)
+def test_mistakes(folder, text, words):
+    with pytest.raises(StudyError, match=words):
+        directions(folder, text, "mandatory-controlled")
+
+
+@pytest.mark.parametrize("template", ["thesis", "web", "site"])
+def test_the_templates_pages_are_whole_and_true_of_their_study(tmp_path, template):
+    write_template(tmp_path, template)
+    study = load_study(tmp_path)
+    for condition in study.conditions.values():
+        for name in ("introduction", "consent", "directions", "debrief"):
+            page = fit_page(study, name, [condition])
+            assert page.strip().startswith("# ")
+            assert not set(page) & set("{}[]<")
+    consent = fit_page(study, "consent", study.conditions.values())
+    assert ("starts again by itself" in consent) == study.resume_automatically
