@@ -94,7 +94,7 @@ def seconds_allowed(condition: Condition) -> float:
     """The length of a period; infinite if it ends with its tasks or its set number of visits."""
     if condition.behaviour.visits is not None or (condition.tasks and not condition.minutes):
         return np.inf
-    return 60 * (condition.minutes or _FREE_MINUTES)
+    return 60.0 * (condition.minutes or _FREE_MINUTES)
 
 
 def draw_searches(rng: Generator, stints: Table) -> Table:
