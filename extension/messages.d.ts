@@ -66,8 +66,10 @@ export interface Measures {
   pointer: Point | null;
 }
 
+export type ButtonBox = { value: Button; left: number; right: number; top: number; bottom: number };
+
 export type PromptMessage =
-  | { type: "seen"; visit: string; since: number; nearest: Button | null }
+  | { type: "seen"; visit: string; since: number; buttons: ButtonBox[]; pointer: Point | null }
   | { type: "dismissed"; visit: string }
   | { type: "rated"; visit: string; value: Button };
 
@@ -92,8 +94,6 @@ export interface Shared {
   moved: boolean;
 }
 
-export type Greeting = { view: View | null; pointer: Point | null };
-
 /** What the toolbar shows. */
 export interface Standing {
   collector: string;
@@ -104,4 +104,3 @@ export interface Standing {
   unsent: number;
 }
 
-export type Reply<T> = { value: T } | { error: string };

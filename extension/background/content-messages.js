@@ -5,7 +5,7 @@ import { clickInput, inspect } from "./navigation.js";
 import { viewOf } from "./recorder/reducer.js";
 import { dispatch, whenSaved } from "./runner.js";
 
-/** @import { ContentMessage, Greeting } from "../messages" */
+/** @import { ContentMessage } from "../messages" */
 /** @import { Navigation } from "./recorder/state" */
 
 /**
@@ -21,14 +21,12 @@ function howOf({ how, activated }) {
 /**
  * @param {number} tab
  * @param {string} url
- * @returns {Promise<Greeting>}
  */
 async function greet(tab, url) {
   const key = keyOf(url);
   const state = await dispatch({ type: "hello", tab, key });
   // The page that asks may be one that the tab has left, or has not reached yet.
-  const view = (state.tabs[tab]?.key ?? key) === key ? viewOf(state, tab) : null;
-  return { view, pointer: view?.question ? state.pointer : null };
+  return (state.tabs[tab]?.key ?? key) === key ? viewOf(state, tab) : null;
 }
 
 /**

@@ -132,8 +132,12 @@ function keepTime(before) {
 /** @param {Effect} effect */
 async function perform(effect) {
   switch (effect.type) {
-    case "refresh":
-      return refreshTab(effect.tab, viewOf(state, effect.tab));
+    case "refresh": {
+      const { tab } = effect;
+      const loads = state.tabs[tab]?.loads;
+      if (await refreshTab(tab, viewOf(state, tab))) return;
+      return void dispatch({ type: "unscriptable", tab, loads });
+    }
     case "time_up":
       await saved;
       await send();

@@ -27,8 +27,9 @@ export async function hasWindows(closing) {
  * Running page.js makes the tab ask what it should be doing.
  * @param {number} tabId
  * @param {View | null} view
+ * @returns {Promise<boolean>} whether the page took the scripts
  */
-export async function refreshTab(tabId, view) {
+export function refreshTab(tabId, view) {
   const scripts = [
     ...(view?.engine ? ["results", "search"] : []),
     ...(view?.measure ? ["properties", "indicators"] : []),
@@ -37,9 +38,10 @@ export async function refreshTab(tabId, view) {
   ];
   const files = scripts.map((name) => `/content/${name}.js`);
   // Error pages, browser pages and Firefox's PDF viewer take no scripts, and tabs close.
-  await chrome.scripting
-    .executeScript({ target: { tabId }, files, injectImmediately: true })
-    .catch(() => {});
+  return chrome.scripting.executeScript({ target: { tabId }, files, injectImmediately: true }).then(
+    () => true,
+    () => false,
+  );
 }
 
 /**

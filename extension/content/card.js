@@ -21,13 +21,11 @@ var MandorvolCard = (() => {
     header span { flex: 1; }
     .body { display: grid; gap: 14px; padding: 18px 16px; }
     p, h2 { margin: 0; }
-    h2 { font-size: 17px; font-weight: 600; line-height: 1.3; }
-    .result {
-      padding: 8px 12px; border-radius: 6px;
-      background: color-mix(in srgb, var(--text) 7%, var(--paper));
-    }
-    .result bdi { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 3;
-      overflow: hidden; }
+    h2 { font-size: 17px; font-weight: 600; line-height: 1.3; text-wrap: pretty; }
+    .result { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 3;
+      overflow: hidden; margin-top: -4px; }
+    .result::before { content: open-quote / ""; }
+    .result::after { content: close-quote / ""; }
     .answers { display: grid; gap: 8px; }
     button { font: inherit; color: inherit; background: none; border: 0; cursor: pointer; }
     button:focus-visible { outline: 3px solid var(--text); outline-offset: 2px; }
@@ -51,7 +49,7 @@ var MandorvolCard = (() => {
       border-top: 1px solid color-mix(in srgb, var(--text) 15%, var(--paper));
     }
     dialog.card {
-      inset: 0; margin: auto; width: 440px; max-width: calc(100% - 24px);
+      inset: 0; margin: auto; width: 490px; max-width: calc(100% - 24px);
       max-height: calc(100% - 24px); border-radius: 12px;
       box-shadow: 0 0 0 1px #fff4, 0 16px 48px #0007;
     }
@@ -68,11 +66,11 @@ var MandorvolCard = (() => {
     .band .body { display: flex; flex: 1; flex-wrap: wrap; align-items: center; gap: 6px 20px;
       padding: 10px 16px; }
     .band .result { display: none; }
-    .band .thanks:not(:empty) { flex: 1; }
+    .band .thanks:not(:empty) { flex: 1; align-self: center; }
     .band footer { flex-direction: column; flex-wrap: nowrap; align-items: end;
       justify-content: center; border: 0; max-width: 22%; text-align: end; }
     .band > .close { align-self: center; margin: 0 8px; }
-    .band > .close svg, .close svg { width: 20px; height: 20px; stroke: currentColor;
+    .close svg { width: 20px; height: 20px; stroke: currentColor;
       stroke-width: 2.2; stroke-linecap: round; }
     .band > .close:focus-visible { outline-color: var(--text); }
     @media (max-width: 900px) {
@@ -170,7 +168,11 @@ var MandorvolCard = (() => {
 
     const host = element("mandorvol-prompt", {});
     const root = host.attachShadow({ mode: "closed" });
-    root.append(element("style", {}, STYLE), card);
+    // A strict Content-Security-Policy can forbid a style element, but not this.
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(STYLE);
+    root.adoptedStyleSheets = [sheet];
+    root.append(card);
     return { host, root, card, body, answers: [...rated, ...declined], close, leave, thanks };
   }
 

@@ -59,6 +59,7 @@ var MandorvolIndicators = (() => {
     const fetched = !shared.moved;
     let counts = noCounts();
     let touched = false;
+    let moved = false;
     let everTouched = false;
     /** Whether the page's sizes or the place in it may have changed since the last report. */
     let stale = true;
@@ -100,11 +101,11 @@ var MandorvolIndicators = (() => {
           properties: { ...properties, ...(depth > 0 && { scroll_depth: depth }) },
           touched,
           playing,
-          pointer,
+          pointer: moved ? pointer : null,
         },
       });
       counts = noCounts();
-      touched = false;
+      touched = moved = false;
     }
 
     function noteDepth() {
@@ -192,6 +193,7 @@ var MandorvolIndicators = (() => {
         stroke.forPrompt ||= shared.blocked || target === shared.prompt;
         stroke.at = timeStamp;
         pointer = { x, y };
+        moved = true;
       },
       options,
     );

@@ -8,7 +8,7 @@ var MandorvolPage;
 
 MandorvolPage ??= (() => {
   /** @typedef {import("../messages").ContentMessage} Message */
-  /** @typedef {import("../messages").Greeting} Greeting */
+  /** @typedef {import("../messages").View} View */
 
   /** @type {Map<string, {signature: string, stop: AbortController}>} */
   const running = new Map();
@@ -26,7 +26,7 @@ MandorvolPage ??= (() => {
     try {
       return await chrome.runtime.sendMessage(message);
     } catch {
-      if (!chrome.runtime?.id) follow({ view: null, pointer: null });
+      if (!chrome.runtime?.id) follow(null);
       return undefined;
     }
   }
@@ -48,8 +48,8 @@ MandorvolPage ??= (() => {
     start(stop.signal);
   }
 
-  /** @param {Greeting} greeting */
-  function follow({ view, pointer }) {
+  /** @param {View | null} view */
+  function follow(view) {
     const { token = "", engine = null, measure = false, question = null } = view ?? {};
     if (current && view && token !== current) shared.moved = true;
     if (token !== current) shared.clear?.();
@@ -61,21 +61,21 @@ MandorvolPage ??= (() => {
       MandorvolIndicators.measure(token, tell, signal),
     );
     keep("prompt", question && "MandorvolPrompt" in globalThis && [token, question], (signal) => {
-      if (question) MandorvolPrompt.show(question, pointer, tell, signal);
+      if (question) MandorvolPrompt.show(question, tell, signal);
     });
   }
 
   async function ask() {
     const number = ++asked;
-    const greeting = await tell({ type: "hello", url: location.href });
+    const view = await tell({ type: "hello", url: location.href });
     if (number < answered) return;
     answered = number;
-    if (greeting) follow(greeting);
+    if (view !== undefined) follow(view);
   }
 
   // The back/forward cache keeps the page as it is left, so it is left clean.
   addEventListener("pagehide", ({ isTrusted }) => {
-    if (isTrusted) follow({ view: null, pointer: null });
+    if (isTrusted) follow(null);
   });
   addEventListener("pageshow", ({ isTrusted, persisted }) => {
     if (isTrusted && persisted) ask();

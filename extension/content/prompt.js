@@ -14,19 +14,11 @@ var MandorvolPrompt = (() => {
   const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"];
   const ON_TOP = ":popover-open, :modal";
 
-  /**
-   * @param {HTMLElement[]} buttons
-   * @param {Point | null} pointer
-   */
-  function nearestOf(buttons, pointer) {
-    if (!pointer) return null;
-    const distances = buttons.map((button) => {
-      const { left, right, top, bottom } = button.getBoundingClientRect();
-      const { x, y } = pointer;
-      return Math.hypot(Math.max(left - x, 0, x - right), Math.max(top - y, 0, y - bottom));
-    });
-    const nearest = buttons[distances.indexOf(Math.min(...distances))];
-    return /** @type {Button} */ (nearest.getAttribute("value"));
+  /** @param {HTMLElement} button */
+  function boxOf(button) {
+    const { left, right, top, bottom } = button.getBoundingClientRect();
+    const value = /** @type {Button} */ (button.getAttribute("value"));
+    return { value, left, right, top, bottom };
   }
 
   /** The second half of a double click must not land on what lay beneath the card. */
@@ -47,11 +39,10 @@ var MandorvolPrompt = (() => {
 
   /**
    * @param {import("../messages").Question} question
-   * @param {Point | null} pointer where it last was, perhaps on the page before
    * @param {(message: import("../messages").ContentMessage) => Promise<unknown>} tell
    * @param {AbortSignal} withdrawn the background no longer asks this
    */
-  function show(question, pointer, tell, withdrawn) {
+  function show(question, tell, withdrawn) {
     const { visit, kind } = question;
     const { shared } = MandorvolPage;
     const { host, root, card, body, answers, close, leave, thanks } = MandorvolCard.draw(question);
@@ -61,6 +52,8 @@ var MandorvolPrompt = (() => {
     const fit = kind === "panel" || kind === "band" ? MandorvolRoom.make(card, kind, signal) : null;
     /** @type {Element[]} What the page had in the top layer when the card went above it. */
     let beneath = [];
+    /** @type {Point | null} */
+    let pointer = null;
     let armedAt = Infinity;
     let pressedAt = -Infinity;
     let [seen, answered, unobscured] = [false, false, false];
@@ -126,7 +119,7 @@ var MandorvolPrompt = (() => {
       timer = setTimeout(() => {
         if (!isInView()) return settleAfter(0);
         const since = performance.now() - appeared;
-        if (!seen) tell({ type: "seen", visit, since, nearest: nearestOf(answers, pointer) });
+        if (!seen) tell({ type: "seen", visit, since, buttons: answers.map(boxOf), pointer });
         seen = true;
         arm(performance.now());
       }, ARMING_MS);
@@ -186,12 +179,12 @@ var MandorvolPrompt = (() => {
       card.addEventListener(type, (event) => event.stopPropagation());
     }
 
-    // A new page learns where the pointer is from its first event. A later one would be the
-    // person's way to their answer, and would make every pressed button the nearest.
+    // Only the first move says where the pointer was: later ones are the way to the answer.
+    // Without any, the background knows where it was left on the page before.
     addEventListener(
-      "pointerover",
-      ({ isTrusted, pointerType, clientX: x, clientY: y }) => {
-        if (isTrusted && pointerType === "mouse" && !seen) pointer = { x, y };
+      "mousemove",
+      ({ isTrusted, clientX: x, clientY: y }) => {
+        if (isTrusted) pointer = { x, y };
       },
       { capture: true, once: true, signal },
     );

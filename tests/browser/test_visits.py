@@ -122,7 +122,9 @@ REDIRECTS = {
 @in_both_browsers
 @pytest.mark.parametrize("kind", REDIRECTS)
 def test_an_opaque_redirect_is_no_page_of_the_visit(browser, join, web, kind):
-    wrapper = web.serve("https://www.google.com/goto?url=CAESbgHrOzAVAAAAAAAAAAA", **REDIRECTS[kind])
+    wrapper = web.serve(
+        "https://www.google.com/goto?url=CAESbgHrOzAVAAAAAAAAAAA", **REDIRECTS[kind]
+    )
     person = join("none")
     search = browser.search(person, web.search("basil", [result_item(0), result_item(1, wrapper)]))
     assert search["results"][1]["url"] is None
@@ -196,15 +198,22 @@ def test_a_single_page_engine_gives_searches_and_visits(browser, join, web):
     </script>"""
     person = join("modal")
     browser.go(web.serve("https://help.test/", application))
+
+    def listed():
+        return [search for search in person.events("search") if search["results"]]
+
     for count in (1, 2):
         browser.click("#again")
-        person.wait("search", count)
+        wait_for(lambda count=count: len(listed()) == count, "the results")
     browser.follow(person, "#b1")
     browser.back()
     browser.press("Yes", "b 1")
     person.wait("rating")
-    searches = person.events("search")
-    assert [(s["query"], s["results"][0]["title"]) for s in searches] == [("a", "a 0"), ("b", "b 0")]
+    searches = listed()
+    assert [(s["query"], s["results"][0]["title"]) for s in searches] == [
+        ("a", "a 0"),
+        ("b", "b 0"),
+    ]
     assert person.events("visit")[0]["search"] == searches[1]["search"]
     assert person.exits() == ["back"]
 
@@ -218,7 +227,7 @@ def test_a_page_without_html_is_timed_and_asked_about_but_not_sized(browser, joi
     browser.search(person, web.search("basil"))
     browser.click("#r2")
     wait_for(lambda: any(page["attention_ms"] > 0 for page in person.pages()), "attention")
-    browser.go("https://elsewhere.test/")
+    browser.go(web.search("mint"))
     browser.press("No", TOPICS[2])
     person.wait("rating", value="no")
     [page] = person.pages()

@@ -9,12 +9,28 @@ function afterResult(settings) {
   return [rig, rig.events("visit")[0].visit];
 }
 
+function see(rig, visit, pointer = null) {
+  const buttons = ["yes", "partially", "no"].map((value, i) => {
+    return { value, left: 110 * i, right: 110 * i + 100, top: 0, bottom: 40 };
+  });
+  rig.give({ type: "seen", visit, since: 400, buttons, pointer });
+}
+
+test("a pointer that has not moved is where the result's page last saw it", () => {
+  const rig = onResult();
+  const page = rig.token(1);
+  rig.go(1, searchUrl("q"), "history");
+  rig.measure(page, {}, { pointer: { x: 150, y: 0 } });
+  see(rig, rig.question(1).visit);
+  assert.equal(rig.events("prompt")[0].nearest, "partially");
+});
+
 test("a modal cannot be dismissed, and its time to answer runs from its first sight", () => {
   const [rig, visit] = afterResult();
-  rig.give({ type: "seen", visit, since: 400, nearest: "no" });
+  see(rig, visit, { x: 260, y: 900 });
   rig.give({ type: "dismissed", visit });
   rig.wait(1000);
-  rig.give({ type: "seen", visit, since: 400, nearest: "yes" });
+  see(rig, visit, { x: 50, y: 20 });
   rig.give({ type: "rated", visit, value: "yes" });
   rig.give({ type: "rated", visit, value: "no" });
   assert.deepEqual(rig.events("prompt"), [{ visit, action: "shown", nearest: "no" }]);
@@ -39,7 +55,7 @@ test("a pop-up that was not seen waits for the next page", () => {
   const [rig, visit] = afterResult({ prompt: "popup" });
   rig.go(1, "https://elsewhere.test/", "typed");
   assert.equal(rig.question(1).visit, visit);
-  rig.give({ type: "seen", visit, since: 400, nearest: null });
+  see(rig, visit);
   rig.go(1, "https://further.test/");
   assert.equal(rig.question(1), null);
 });

@@ -98,7 +98,7 @@ function browse(seed) {
     function answer() {
       const visit = pick(rig.events("visit"))?.visit;
       const type = pick(["seen", "rated", "dismissed"]);
-      if (rig.question(front)) rig.give({ type, visit, value: "yes", since: 0, nearest: null });
+      if (rig.question(front)) rig.give({ type, visit, value: "yes", since: 0, buttons: [] });
     },
   ];
 

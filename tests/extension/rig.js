@@ -80,6 +80,7 @@ export class Rig {
     const usual = { type: "navigated", scripted: "no", sameDocument: false, began };
     this.give({ ...usual, tab, place, how, ...manner });
     if (scripts) this.give({ type: "hello", tab, key: place.key });
+    else this.give({ type: "unscriptable", tab, loads: this.state.tabs[tab].loads });
   }
 
   read(tab, query, titles = ["A", "B", "C"]) {

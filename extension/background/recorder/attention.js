@@ -25,7 +25,7 @@ export function attendedPage(state) {
   if (!tab || !page || !front.focused || presence === "locked") return null;
   const still = presence === "idle" && state.now - state.activeAt >= AWAY_MS;
   if (still && !page.playing && !front.audible) return null;
-  return tab.live && pendingVisit(state) ? null : page;
+  return !tab.bare && pendingVisit(state) ? null : page;
 }
 
 /**

@@ -99,7 +99,7 @@ export function addMeasures(state, token, { counts, properties, touched, playing
   page.playing = playing;
   if (touched) page.touchedAt = state.now;
   if (Object.values(counts).some(Boolean)) state.activeAt = state.now;
-  if (page.closedAt === null) state.pointer = pointer ?? state.pointer;
+  state.pointer = pointer ?? state.pointer;
   // An open page's next checkpoint carries the news.
   if (first || page.closedAt !== null) {
     page.changed ||= before !== JSON.stringify([page.counts, page.properties]);

@@ -4,7 +4,7 @@ import { openPage } from "./pages.js";
 import { emit } from "./step.js";
 
 /** @import { State, Step, Visit } from "./state" */
-/** @import { PromptMessage, Question } from "../../messages" */
+/** @import { ButtonBox, Point, PromptMessage, Question } from "../../messages" */
 
 /** After a pause or a closed browser, an older result is no longer remembered well. */
 const STALE_MS = 3_600_000;
@@ -52,6 +52,19 @@ export function questionFor(state, tab) {
 }
 
 /**
+ * @param {ButtonBox[]} buttons
+ * @param {Point | null} pointer
+ */
+function nearestOf(buttons, pointer) {
+  if (!pointer) return null;
+  const { x, y } = pointer;
+  const distances = buttons.map(({ left, right, top, bottom }) =>
+    Math.hypot(Math.max(left - x, 0, x - right), Math.max(top - y, 0, y - bottom)),
+  );
+  return buttons[distances.indexOf(Math.min(...distances))]?.value ?? null;
+}
+
+/**
  * @param {Step} step
  * @param {PromptMessage} message
  */
@@ -60,8 +73,9 @@ export function hearPrompt(step, message) {
   const visit = state.visits[message.visit];
   if (!visit || !isAskable(visit)) return;
   if (visit.seenAt === null) {
-    const { since = 0, nearest = null } = message.type === "seen" ? message : {};
-    Object.assign(visit, { seenAt: state.now - since, seenOn: frontToken(state), nearest });
+    const sight = message.type === "seen" ? message : { since: 0, buttons: [], pointer: null };
+    const nearest = nearestOf(sight.buttons, sight.pointer ?? state.pointer);
+    Object.assign(visit, { seenAt: state.now - sight.since, seenOn: frontToken(state), nearest });
     emit(step, "prompt", { visit: visit.id, action: "shown", nearest });
   }
   if (message.type === "rated") {

@@ -126,7 +126,12 @@ function browse(step, input) {
     case "tab_closed":
       return closeTab(state, input);
     case "hello":
-      if (tab && (tab.key ?? input.key) === input.key) tab.live = true;
+      if (tab && (tab.key ?? input.key) === input.key) {
+        Object.assign(tab, { live: true, bare: false });
+      }
+      return;
+    case "unscriptable":
+      if (tab?.loads === input.loads && !tab.live) tab.bare = true;
       return;
     case "read":
       return readSearch(step, input);

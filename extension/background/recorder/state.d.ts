@@ -40,6 +40,8 @@ export interface Tab {
   loads: number;
   /** Whether a content script has answered from this document. */
   live: boolean;
+  /** The document takes no scripts, so no prompt can be drawn on it. */
+  bare: boolean;
   /** Null on pages outside the study. */
   key: number | null;
   engine: string | null;
@@ -155,6 +157,7 @@ export type Input =
   | { type: "tab_opened"; tab: number; source: number; key: number }
   | { type: "tab_replaced"; tab: number; old: number }
   | { type: "tab_closed"; tab: number; closing: "tab" | "window" | "browser" }
+  | { type: "unscriptable"; tab: number; loads: number }
   | { type: "hello"; tab: number; key: number }
   | { type: "read"; tab: number; token: string; reading: Reading; keys: Array<number | null> }
   | { type: "unreadable"; tab: number; token: string }

@@ -22,6 +22,7 @@ export function tabOf(state, id) {
     token: newId(state),
     loads: 0,
     live: false,
+    bare: false,
     key: null,
     engine: null,
     search: null,
@@ -43,7 +44,7 @@ export function navigate(step, move) {
   if (tab.opener && move.place.kind === "blank") return;
   const page = openPage(state, tab.token);
   if (page && move.sameDocument && move.place.key === tab.key) return;
-  if (!move.sameDocument) Object.assign(tab, { loads: tab.loads + 1, live: false });
+  if (!move.sameDocument) Object.assign(tab, { loads: tab.loads + 1, live: false, bare: false });
   if (move.scripted !== "yes") state.activeAt = state.now;
   if (page) leavePage(state, tab, page, move);
   else if (tab.engine && tab.engine === move.place.engine && staysOnResults(tab, move)) {
@@ -136,10 +137,10 @@ function guessHow(tab, page, { place, began }) {
  * @param {Page} page
  * @param {Navigation} move
  */
-function isRedirect(page, { scripted, began }) {
+function isRedirect(page, { place, scripted, began }) {
   if (page.touchedAt !== null) return false;
   const unprompted = !page.shown || began.at - page.arrivedAt < REDIRECT_MS;
-  return scripted === "yes" || (scripted === "maybe" && unprompted);
+  return scripted === "yes" || (scripted === "maybe" && unprompted && !place.engine);
 }
 
 /**

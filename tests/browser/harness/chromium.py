@@ -53,10 +53,11 @@ class Chromium(Browser):
         )
         self.context.set_default_timeout(40_000)
         self.page = self.context.pages[0]
-        workers = self.context.service_workers
-        self.worker = workers[0] if workers else self.context.wait_for_event("serviceworker")
-        self.origin = self.worker.url.removesuffix("/background/main.js")
         self._sessions = {}
+        if extension:
+            workers = self.context.service_workers
+            self.worker = workers[0] if workers else self.context.wait_for_event("serviceworker")
+            self.origin = self.worker.url.removesuffix("/background/main.js")
 
     def quit(self):
         self.context.close()

@@ -97,8 +97,9 @@ class Person:
         try:
             return wait_for(arrived, f"{count} {type} {wanted}")[0]
         except AssertionError as error:
-            for event in self.stored()[-25:]:
-                error.add_note(f"{event.seq} {event.type} {str(event.values())[:330]}")
+            others = [(e.type, e.values()) for e in self.stored() if e.type != "page"]
+            for type, data in others[-10:] + [("page", page) for page in self.pages()]:
+                error.add_note(f"{type} {str(data)[:200]}")
             raise
 
     def exits(self):

@@ -25,6 +25,10 @@ PARAGRAPHS = [
     "Keep the strongest three seedlings, and water them in the morning, from below.",
     "Once a stem has three pairs of leaves, pinch out its tip. It forks there, and each fork can "
     "be pinched again, so that a thin seedling becomes a bush by midsummer.",
+    "Pick from the top, never from the bottom, and never more than a third of the plant at once. "
+    "The large lower leaves feed the new growth.",
+    "Flowers turn the leaves bitter, so nip off the buds as they form. In autumn, stand a few tips "
+    "in a glass of water: they will root, and see you through the winter.",
 ]
 PDF = (
     b"%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
@@ -61,7 +65,7 @@ def result_page(query, items=None, extra=""):
       () => fetch(`/painted.txt${{location.search}}`)))</script>"""
 
 
-def article(extra="", head="", attributes='lang="en"', repeats=12):
+def article(extra="", head="", attributes='lang="en"', repeats=8):
     text = "".join(f"<p>{paragraph}</p>" for paragraph in PARAGRAPHS * repeats)
     return f"""<!doctype html><html {attributes}><meta charset="utf-8"><title>{TOPICS[0]}</title>
     <meta name="description" content="{DESCRIPTION}">

@@ -1,0 +1,290 @@
+"""The five prompts: when they come, who can use them, and what they take for a rating."""
+
+import pytest
+
+from tests.browser.harness.browser import in_both_browsers
+from tests.browser.harness.waiting import wait_for
+from tests.browser.harness.web import TOPICS, article, result_url
+
+QUESTION = "Did this result give you what you were looking for?"
+
+
+@pytest.fixture
+def visit(browser, join, web):
+    """visit("panel") is a new participant on the first result."""
+
+    def visit(condition, page=None, **served):
+        web.serve(result_url(0), page or article(), **served)
+        person = join(condition)
+        browser.search(person, web.search("basil"))
+        browser.follow(person, "#r0")
+        return person
+
+    return visit
+
+
+@in_both_browsers
+def test_the_modal_cannot_be_escaped_and_follows_the_person(browser, visit):
+    person = visit("modal")
+    assert browser.prompt() is None
+    browser.back()
+    prompt = browser.wait_for_prompt(TOPICS[0])
+    assert QUESTION in prompt["text"]
+    assert set(prompt["buttons"]) == {"Yes", "Partially", "No", "Leave the study"}
+    for key in ("Enter", "Escape", "Escape", "Space"):
+        browser.key(key)
+    browser.click_at(100, 110)  # where a result lies beneath
+    browser.wait_for_prompt()
+    browser.go("https://elsewhere.test/")
+    browser.wait_for_prompt(TOPICS[0])
+    browser.new_tab("https://another.test/")
+    browser.press("No", TOPICS[0])
+    browser.wait_for_no_prompt()
+    browser.close_tab()
+    browser.wait_for_no_prompt()
+
+    rating = person.wait("rating")
+    assert rating["value"] == "no"
+    assert rating["answer_ms"] > 800
+    assert [prompt["action"] for prompt in person.events("prompt")] == ["shown"]
+    assert len(person.events("visit")) == 1
+
+
+@pytest.mark.parametrize("way", ["Close", "Escape", "moving on"])
+def test_the_popup_can_be_ignored(browser, visit, way):
+    person = visit("popup")
+    browser.back()
+    browser.wait_for_prompt(TOPICS[0])
+    person.wait("prompt")
+    if way == "Close":
+        browser.press("Close")
+    elif way == "Escape":
+        browser.key("Escape")
+    if way != "moving on":
+        browser.wait_for_no_prompt()
+    browser.drain(person)
+    browser.follow(person, "#r1")
+    actions = [prompt["action"] for prompt in person.events("prompt")]
+    assert actions == ["shown"] + ["dismissed"] * (way != "moving on")
+    browser.back()
+    browser.press("Yes", TOPICS[1])
+    assert person.wait("rating")["visit"] == person.events("visit")[1]["visit"]
+
+
+@in_both_browsers
+@pytest.mark.parametrize("kind", ["panel", "band"])
+def test_a_panel_or_band_lies_beside_the_page_and_takes_one_rating(browser, visit, kind):
+    bar = '<div id="bar" style="position: fixed; inset: auto 0 0; height: 60px">Cookies</div>'
+    person = visit(kind, article(bar + '<p id="last" style="order: 1"></p>'))
+    box = browser.wait_for_prompt()["box"]
+    browser.run("scrollTo(0, 1e6)")
+    for selector in ("#bar", "main"):
+        edges = f"document.querySelector('{selector}').getBoundingClientRect()"
+        clear = (
+            f".left >= {box['right'] - 1}" if kind == "panel" else f".bottom <= {box['top'] + 1}"
+        )
+        browser.wait_until(edges + clear)
+    assert browser.run("document.documentElement.scrollWidth <= innerWidth")
+
+    browser.follow(person, "#next")
+    place = browser.wait_for_prompt()["buttons"]
+    browser.click_at(*place["Yes"])
+    browser.wait_for_prompt("Thank you")
+    browser.click_at(*place["No"])
+    browser.press("Close")
+    browser.wait_for_no_prompt()
+    assert browser.run("document.documentElement.style.length") == 0
+    browser.back()
+    person.wait("page", step=2, scroll_depth=...)
+    assert browser.prompt() is None
+    browser.drain(person)
+    assert [rating["value"] for rating in person.events("rating")] == ["yes"]
+    assert [prompt["action"] for prompt in person.events("prompt")] == ["shown"]
+
+
+def test_a_closed_panel_stays_closed_for_that_visit_only(browser, visit):
+    person = visit("panel")
+    browser.press("Close")
+    person.wait("prompt", action="dismissed")
+    browser.follow(person, "#next")
+    assert browser.prompt() is None
+    browser.drain(person)
+    browser.follow(person, "#r1")
+    browser.wait_for_prompt(TOPICS[1])
+    assert person.events("rating") == []
+
+
+@pytest.mark.parametrize(("condition", "sampled"), [("none", True), ("undrawn", False)])
+def test_nobody_is_asked_without_a_prompt_or_a_draw(browser, visit, condition, sampled):
+    person = visit(condition)
+    browser.back_to_results(person)
+    browser.follow(person, "#r1")
+    assert browser.prompt() is None
+    assert person.events("visit")[0]["sampled"] is sampled
+    assert person.events("prompt") == []
+
+
+@in_both_browsers
+@pytest.mark.parametrize("kind", ["modal", "panel"])
+def test_the_keyboard_is_enough(browser, visit, kind):
+    person = visit(kind)
+    if kind == "modal":
+        browser.back()
+    assert browser.wait_for_prompt()["focused"] is None
+    for _ in range(4):
+        if browser.prompt()["focused"] != "Partially":
+            browser.key("Tab")
+    browser.key("Enter")
+    assert person.wait("rating")["value"] == "partially"
+
+
+def test_a_screen_reader_finds_a_named_dialog_and_its_buttons(browser, visit):
+    visit("modal")
+    browser.back()
+    browser.wait_for_prompt()
+    nodes = [
+        n for n in browser.devtools("Accessibility.getFullAXTree")["nodes"] if not n["ignored"]
+    ]
+    [dialog] = [node for node in nodes if node["role"]["value"] == "dialog"]
+    assert dialog["name"]["value"] == f"Search study {QUESTION}"
+    assert dialog["description"]["value"] == TOPICS[0]
+    buttons = [node["name"]["value"] for node in nodes if node["role"]["value"] == "button"]
+    assert buttons == ["Yes", "Partially", "No", "Leave the study"]
+
+
+def test_the_study_file_sets_words_direction_and_colours(browser, visit):
+    person = visit("hebrew")
+    browser.back()
+    buttons = browser.wait_for_prompt("האם מצאת")["buttons"]
+    assert buttons["כן"][0] > buttons["חלקית"][0] > buttons["<b>לא</b>"][0]
+    look = """(root) => {
+      const card = root.querySelector("dialog");
+      return [card.lang, ...[card, card.firstChild].map((e) => getComputedStyle(e).backgroundColor)];
+    }"""
+    assert browser.in_prompt(look) == ["he", "rgb(32, 36, 43)", "rgb(242, 193, 78)"]
+    browser.press("מעדיפים לא לומר")
+    assert person.wait("rating")["value"] == "declined"
+
+
+AWKWARD = {
+    "strict": {
+        "headers": {
+            "Content-Security-Policy": "default-src 'none'; require-trusted-types-for 'script'"
+        }
+    },
+    "dark and right to left": {
+        "page": article(
+            attributes='lang="ar" dir="rtl"',
+            head="""<style>html { filter: invert(1); color-scheme: dark; font-size: 62.5% }
+            :not(html, head, head *, body, body *) { display: none !important; opacity: 0 !important }
+            * { color: #111 !important; letter-spacing: 9px }</style>""",
+        )
+    },
+}
+
+
+@in_both_browsers
+@pytest.mark.parametrize("name", AWKWARD)
+def test_the_panel_works_on_an_awkward_page(browser, visit, name):
+    person = visit("panel", **AWKWARD[name])
+    box = browser.wait_for_prompt()["box"]
+    assert (box["left"], box["width"]) == (0, 220)
+    browser.press("No")
+    assert person.wait("rating")["value"] == "no"
+
+
+@pytest.mark.parametrize("kind", ["modal", "panel", "band"])
+def test_every_button_is_in_view_at_double_zoom(browser, visit, kind):
+    person = visit(kind)
+    usual = browser.page.viewport_size
+    browser.page.set_viewport_size({"width": 640, "height": 330})  # a small laptop's window, halved
+    try:
+        if kind == "modal":
+            browser.back()
+        browser.wait_for_prompt()
+        overflow = """(root) => [root.querySelector(".card")].map(
+          (card) => card.scrollHeight - card.clientHeight + card.scrollWidth - card.clientWidth)"""
+        assert browser.in_prompt(overflow) == [0]
+        browser.press("No")
+        assert person.wait("rating")["value"] == "no"
+    finally:
+        browser.page.set_viewport_size(usual)
+
+
+def test_a_double_click_rates_neither_the_next_question_nor_opens_a_result(browser, join, web):
+    person = join("modal")
+    browser.search(person, web.search("basil"))
+    for count in (1, 2):
+        browser.click(f"#r{count}", button="middle")
+        person.wait("visit", count)
+    wait_for(lambda: len(browser.tabs()) == 3)
+    for count, tab in enumerate(browser.tabs()[1:], start=1):
+        browser.switch(tab)
+        person.wait("page", count, shown=True)
+    browser.keep_one_tab()
+
+    mouse = browser.page.mouse
+    for count, label in enumerate(["Yes", "No"], start=1):
+        browser.press(label)
+        person.wait("rating", count)
+        if count == 1:
+            person.wait("prompt", 2)
+        mouse.down(click_count=2)
+        mouse.up(click_count=2)
+    browser.drain(person)
+    assert [rating["value"] for rating in person.events("rating")] == ["yes", "no"]
+
+
+def test_a_press_that_began_before_the_prompt_was_ready_is_no_rating(browser, visit):
+    person = visit("panel")
+    browser.page.mouse.move(*browser.wait_for_prompt()["buttons"]["Yes"])
+    browser.page.mouse.down()
+    browser.run("document.querySelector('mandorvol-prompt').hidden = true")
+    browser.wait_until("!document.querySelector('mandorvol-prompt').hidden")
+    browser.wait_for_prompt()
+    browser.page.mouse.up()
+    browser.press("No")
+    assert person.wait("rating")["value"] == "no"
+
+
+@in_both_browsers
+def test_the_button_nearest_the_pointer_is_not_the_one_pressed_later(browser, visit):
+    person = visit("modal")
+    browser.click_at(browser.run("innerWidth") - 60, 350)
+    browser.back()
+    browser.press("Yes")
+    rating = person.wait("rating")
+    assert (rating["value"], rating["nearest"]) == ("yes", "no")
+    assert person.events("prompt")[0]["nearest"] == "no"
+
+
+def test_a_panel_behind_a_sites_own_dialog_has_not_been_seen(browser, visit):
+    wall = "<dialog>Cookies?</dialog><script>document.querySelector('dialog').showModal()</script>"
+    person = visit("panel", article(wall))
+    wait_for(lambda: person.pages()[0]["attention_ms"] >= 3000, "a checkpoint")
+    assert person.events("prompt") == []
+    browser.key("Escape")
+    person.wait("prompt", action="shown")
+
+
+def test_time_under_a_modal_is_not_attention(browser, join, web):
+    person = join("modal")
+    browser.search(person, web.search("basil"))
+    for count in (1, 2):
+        browser.click(f"#r{count}", button="middle")
+        person.wait("visit", count)
+    wait_for(lambda: len(browser.tabs()) == 3)
+    _, kept, closed = browser.tabs()
+    for count, tab in enumerate((closed, kept), start=1):
+        browser.switch(tab)
+        person.wait("page", count, shown=True)
+    closed.close()
+    browser.wait_for_prompt()
+    person.wait("prompt")
+    [before] = person.pages(exit=None)
+    browser.reload()
+    browser.wait_for_prompt()
+    browser.close_tab()
+    [after] = wait_for(lambda: person.pages(visit=before["visit"], exit=...))
+    assert after["elapsed_ms"] - before["elapsed_ms"] > 800
+    assert after["attention_ms"] == before["attention_ms"]
