@@ -145,10 +145,10 @@ def score_models(models: Sequence[Model], table: Table, rows: Rows) -> FoldScore
     for place, model in enumerate(models):
         predicted = model.predict_proba(values).T
         probabilities[place, : len(predicted)] = predicted
-    counts = _score(
-        probabilities, probabilities.argsort(), table.classes[rows], table.weights[rows]
-    )
-    return FoldScore(*counts, [each.leaves for each in models], [each.size for each in models])
+    classes, weights = table.classes[rows], table.weights[rows]
+    confusion, class_auc = _score(probabilities, probabilities.argsort(), classes, weights)
+    leaves, sizes = [each.leaves for each in models], [each.size for each in models]
+    return FoldScore(confusion, class_auc, leaves, sizes)
 
 
 @inner()

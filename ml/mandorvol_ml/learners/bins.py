@@ -36,6 +36,7 @@ def make_bins(
     for index, attribute in enumerate(schema.attributes):
         column = np.ascontiguousarray(values[:, index])
         missing = np.isnan(column)
+        ranks: NDArray[Any]
         if attribute.labels is None:
             distinct, ranks = np.unique(column, return_inverse=True)
             distinct = distinct[~np.isnan(distinct)]

@@ -14,6 +14,8 @@ from numba.core import event
 
 Decorator = Callable[[Callable[..., Any]], Any]
 
+_ALWAYS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 class _Announcer(event.Listener):
     """Speaks when numba really compiles one of our functions; loading from disk is silent."""
@@ -47,7 +49,7 @@ def entry_point(purpose: str, uses: Iterable[str] = ()) -> Decorator:
         sources = sorted(path for pattern in uses for path in Path(__file__).parent.glob(pattern))
         digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources))
         function.__qualname__ += f"_{digest.hexdigest()[:12]}" if sources else ""
-        compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+        compiled = numba.njit(nogil=True, **_ALWAYS)(function)
         try:
             compiled.enable_caching()
             outlook = "This happens once for an installation."
@@ -67,6 +69,4 @@ def inner(**options: Any) -> Decorator:
 
     Reference counting is off: it costs two atomic operations for each array in each call.
     """
-    return numba.njit(
-        _nrt=False, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, **options
-    )
+    return numba.njit(**(_ALWAYS | {"_nrt": False, "no_cpython_wrapper": True} | options))

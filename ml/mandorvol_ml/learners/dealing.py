@@ -20,7 +20,7 @@ def random_state(seed: int) -> Numbers:
 
 
 @inner()
-def _draw(state: int) -> int:
+def _draw(state: np.int64) -> np.int64:
     return np.int64((np.uint64(state) * np.uint64(_MULTIPLIER) + np.uint64(11)) & np.uint64(_MASK))
 
 

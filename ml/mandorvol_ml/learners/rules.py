@@ -107,7 +107,7 @@ class _Sample:
             holds = holding(self.schema, path.conditions, values)
             needed = _needed_conditions(holds, weights * (classes == label), weights)
             if conditions := tuple(compress(path.conditions, needed)):
-                rows = holding(self.schema, conditions, self.values).all(axis=0).nonzero()[0]
+                rows = np.flatnonzero(holding(self.schema, conditions, self.values).all(axis=0))
                 found[frozenset(conditions), label] = _Candidate(conditions, label, rows)
         return sorted(found.values(), key=self._precision, reverse=True)
 
@@ -132,7 +132,7 @@ class _Sample:
         weights = np.zeros((len(conditions), len(self.schema.classes)))
         first = first_applying(self.schema, conditions, self.values)
         np.add.at(weights, (first, self.classes), self.weights)
-        used = weights.any(axis=1)
+        used = weights.sum(axis=1) > 0
         conditions, weights = list(compress(conditions, used)), weights[used]
         conditions[-1] = ()
         while len(conditions) > 1 and weights[-2].argmax() == weights[-1].argmax():

@@ -1,6 +1,6 @@
 """What a learner knows of its columns, and how any table becomes numbers under that knowledge."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,7 +36,7 @@ class Schema:
         """[row, attribute]: numbers, or places among the labels, with NaN for missing values."""
         frame = as_frame(X)
         if self.named and isinstance(X, pd.DataFrame):
-            columns = _columns_by_name(frame)
+            columns = _places_by_name(frame.columns)
             if absent := [name for name in self.names if name not in columns]:
                 raise InputError(f"The model needs columns that the data lacks: {_list(absent)}.")
             places = [columns[name] for name in self.names]
@@ -47,9 +47,11 @@ class Schema:
                 f"X has {frame.shape[1]} features, but Learner is expecting "
                 f"{len(self.attributes)} features as input."
             )
-        values = np.empty((len(frame), len(places)))
-        for index, (attribute, place) in enumerate(zip(self.attributes, places, strict=True)):
-            column = frame.iloc[:, place]
+        return self.encode_columns([frame.iloc[:, place] for place in places], len(frame))
+
+    def encode_columns(self, columns: Sequence[pd.Series], rows: int) -> NDArray[np.float64]:
+        values = np.empty((rows, len(columns)))
+        for index, (attribute, column) in enumerate(zip(self.attributes, columns, strict=True)):
             if attribute.labels is None:
                 values[:, index] = _numbers(column, attribute.name)
             else:
@@ -92,11 +94,10 @@ def as_frame(X: Any) -> pd.DataFrame:
     return pd.DataFrame(check_array(X, dtype=None, ensure_all_finite=False)).infer_objects()
 
 
-def describe_columns(frame: pd.DataFrame) -> tuple[Attribute, ...]:
+def describe_columns(columns: Sequence[pd.Series]) -> tuple[Attribute, ...]:
     """Numbers, dates and spans of time are numeric; everything else is nominal."""
     attributes = []
-    for name, place in _columns_by_name(frame).items():
-        column = frame.iloc[:, place]
+    for name, column in zip(_places_by_name(each.name for each in columns), columns, strict=True):
         if _is_numeric(column):
             attributes.append(Attribute(name))
         else:
@@ -185,7 +186,7 @@ def _numbers(column: pd.Series, name: str) -> NDArray[np.float64]:
                 f"but here it holds {column[wrong].iloc[0]!r}."
             )
         column = converted
-    numbers = column.to_numpy(np.float64, na_value=np.nan)
+    numbers = np.asarray(column.array, np.float64)
     if (infinite := np.isinf(numbers)).any():
         raise InputError(
             f"Column {name!r} is infinite in row {infinite.argmax() + 1}. "
@@ -194,8 +195,8 @@ def _numbers(column: pd.Series, name: str) -> NDArray[np.float64]:
     return numbers
 
 
-def _columns_by_name(frame: pd.DataFrame) -> dict[str, int]:
-    names = [str(name) for name in frame.columns]
+def _places_by_name(headings: Iterable[object]) -> dict[str, int]:
+    names = [str(heading) for heading in headings]
     places = {name: place for place, name in enumerate(names)}
     if len(places) < len(names):
         twice = dict.fromkeys(name for place, name in enumerate(names) if places[name] != place)

@@ -75,7 +75,7 @@ class Table:
         numbers = self.rows(rows)
         return numbers if self._all_rows_count else numbers[self.classes[numbers] >= 0]
 
-    def class_weights(self, rows: Rows) -> NDArray[np.float64]:
+    def class_weights(self, rows: Rows) -> NDArray[Any]:
         """Of rows that have a class."""
         return np.bincount(self.classes[rows], self.weights[rows], len(self.schema.classes))
 
@@ -100,10 +100,11 @@ def encode(X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Tab
         raise InputError("There is nothing to learn from: the table has no rows.")
     target = as_column(y, len(frame), "y")
     named = isinstance(X, pd.DataFrame) and any(isinstance(name, str) for name in frame.columns)
-    schema = Schema(describe_columns(frame), _class_labels(target), named)
+    columns = [column for _, column in frame.items()]
+    schema = Schema(describe_columns(columns), _class_labels(target), named)
     return Table(
         schema,
-        schema.encode(frame),
+        schema.encode_columns(columns, len(frame)),
         encode_classes(target, schema.classes),
         encode_weights(sample_weight, len(frame)),
         None if groups is None else _people(as_column(groups, len(frame), "groups")),

@@ -43,7 +43,9 @@ class Tree(TreeLearner):
 
     flags: ClassVar[dict[str, str]] = {"-N": "folds", "-Q": "seed"}
 
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+    def fit(  # type: ignore[override]
+        self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None
+    ) -> Self:
         return super().fit(X, y, sample_weight, groups=groups)
 
     @property

@@ -4,13 +4,17 @@ The node's rows are added to a histogram of bins by classes, and the bins that t
 in a bit set. Bins are numbered in order of value, so reading the bits gives the values in order.
 """
 
+from typing import Any
+
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.cpython.unsafe import numbers
 from numpy import uint64
 
 from ..bins import Bins
 from ..compiling import inner
 from .records import Array, Search
+
+trailing_zeros: Any = numbers.trailing_zeros
 
 
 @inner()
@@ -46,7 +50,7 @@ def fill_histogram(bins: Bins, stack: Array, start: int, end: int, search: Searc
 @inner()
 def accumulate(
     histogram: Array, used: Array, stop_bin: int, every: Array, rough: Array, totals: Array
-) -> int:
+) -> np.int64:
     """Make running sums of one attribute's histogram, and count its values."""
     first, second, third = rough[0], rough[1], rough[2]
     width, one = uint64(histogram.shape[1]), uint64(1)

@@ -127,7 +127,7 @@ def _try_raising(
 
 @inner(forceinline=True)
 def _largest_branch(weights: Array, node: Any) -> int:
-    largest, best = np.int64(node.first), 0.0
+    largest, best = node.first, 0.0
     for index in range(node.first, node.first + node.branches):
         weight = weight_of(weights[index])
         if best - weight < EPSILON:  # the last wins a tie

@@ -31,7 +31,7 @@ def copy_entries(stack: Array, start: int, end: int, to: int, factor: float) -> 
 @inner(forceinline=True)
 def _partition(
     column: Array, low: int, span: int, stack: Array, start: int, end: int, top: int
-) -> tuple[int, float, float]:
+) -> tuple[np.int64, float, float]:
     """Put rows with a bin from `low` to `low + span` first; give the boundary and both weights."""
     inside, outside = uint64(start), uint64(top)
     inside_weight = outside_weight = 0.0
