@@ -186,7 +186,7 @@ COLUMNS: dict[str, tuple[Column, ...]] = {
     "periods": (
         _PARTICIPANT,
         _CONDITION,
-        replace(_PERIOD, required=True),
+        _PERIOD,
         _time("started_at", "When recording began"),
         _time("ended_at", "When the period was finished"),
         _flag("completed", "outcome", "The period was finished."),

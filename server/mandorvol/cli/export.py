@@ -1,0 +1,84 @@
+"""mandorvol export"""
+
+import signal
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from mandorvol.cli._data import progress_bar
+from mandorvol.cli._options import database_option, json_option, print_result, study_folder
+
+
+@click.command()
+@study_folder
+@click.option(
+    "--out",
+    required=True,
+    metavar="OUT",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder to write to. An earlier export there is replaced; other files stay.",
+)
+@click.option(
+    "--format",
+    "formats",
+    type=click.Choice(["csv", "parquet", "xlsx", "arff"]),
+    multiple=True,
+    default=["csv"],
+    show_default=True,
+    help="May be repeated. arff adds Weka's data sets to the tables.",
+)
+@click.option("--pilots", is_flag=True, help="Export the pilot participants.")
+@click.option(
+    "--publishable",
+    is_flag=True,
+    help="Leave out queries, addresses, free text, ids and times of day.",
+)
+@click.option("--with-ids", is_flag=True, help="Add recruitment ids and contact details.")
+@database_option
+@json_option
+def command(
+    folder: Path,
+    out: Path,
+    formats: tuple[str, ...],
+    pilots: bool,
+    publishable: bool,
+    with_ids: bool,
+    database: str | None,
+    as_json: bool,
+) -> None:
+    """Write a study's tables, raw events and codebook."""
+    from mandorvol.store import open_store
+    from mandorvol.study import load_study
+    from mandorvol.tables import default_kind
+    from mandorvol.tables.export import export_study
+
+    study = load_study(folder)
+    # So that being told to stop still removes the half-written files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    with open_store(folder, database) as store, progress_bar("Exporting") as progress:
+        summary = export_study(
+            study,
+            store,
+            out,
+            "pilot" if pilots else default_kind(store),
+            formats,
+            publishable=publishable,
+            with_ids=with_ids,
+            progress=progress,
+        )
+        has_pilots = "pilot" in store.participants.counts()
+
+    people = summary.rows["participants"]
+    lines = [f"Exported {people:,} {summary.kind} participant{'s' * (people != 1)} to {out}."]
+    lines += (f"  {name:<14}{rows:>11,} rows" for name, rows in summary.rows.items())
+    if summary.excluded:
+        lines.append(
+            f"Excluded: {summary.excluded:,}. They are in every table, flagged in participants"
+            + (", and are not in the ARFF data sets." if "arff" in formats else ".")
+        )
+    if has_pilots and not people:
+        lines.append("The study has pilot participants. Add --pilots to export them.")
+    lines += (f'You had edited {old}. It is kept as "{new}".' for old, new in summary.kept.items())
+    print_result(as_json, {"out": str(out), **asdict(summary)}, "\n".join(lines))

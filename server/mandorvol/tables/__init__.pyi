@@ -1,0 +1,4 @@
+from .cache import TableCache as TableCache
+from .kinds import default_kind as default_kind
+from .reading import read_participant as read_participant
+from .reading import read_tables as read_tables

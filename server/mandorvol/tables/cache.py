@@ -1,0 +1,69 @@
+"""Keeps a study's tables up to date by folding again only the people whose record has changed."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from mandorvol.store import Kind, Participant, Store
+from mandorvol.study import Study
+from mandorvol.tables.answers import Questions
+from mandorvol.tables.design import design_of
+from mandorvol.tables.fold import batches, fold, joined
+from mandorvol.tables.rulings import Rulings
+from mandorvol_ml.data import StudyTables
+
+
+class TableCache:
+    """The tables of one kind of participant. It is for one thread at a time."""
+
+    def __init__(self, store: Store, kind: Kind) -> None:
+        self._store = store
+        self._kind = kind
+        self._version = ""
+        self._tables: StudyTables | None = None
+        self._revisions: dict[str, int] = {}
+        self.unreadable: dict[str, list[tuple[str, int]]] = {}
+
+    def refresh(self, study: Study) -> StudyTables:
+        """The same rows in the same order, however many refreshes went before."""
+        # Revisions are read before events, so one that arrives meanwhile is folded next time.
+        people = self._store.participants.all(self._kind)
+        design = design_of(study, self._kind, people)
+        known = self._tables
+        if known is None or known.design != design or self._version != study.version:
+            known, current = None, set()
+        else:
+            current = {p.id for p in people if self._revisions.get(p.id) == p.revision}
+        if known is None or not len(current) == len(people) == len(self._revisions):
+            questions = Questions(study, self._store.versions.all())
+            changed = [person for person in people if person.id not in current]
+            parts = [fold(design, questions, batch) for batch in batches(self._store, changed)]
+            fresh = joined(part.tables for part in parts)
+            known = _merged(known, current, fresh, people) if known else fresh
+            unreadable = {name: seen for name, seen in self.unreadable.items() if name in current}
+            for part in parts:
+                unreadable |= part.unreadable
+            self._tables, self._version, self.unreadable = known, study.version, unreadable
+            self._revisions = {person.id: person.revision for person in people}
+        return Rulings.read(self._store).applied_to(known)
+
+
+def _merged(
+    known: StudyTables, current: set[str], fresh: StudyTables, people: list[Participant]
+) -> StudyTables:
+    """Rows are copied, not sliced, so that those of an erased person leave the memory."""
+    turn = {person.id: number for number, person in enumerate(people)}
+    kept = {name: turn[name] for name in current}
+    frames = {}
+    for name, old in known.frames.items():
+        new = fresh.frames[name]
+        turns = np.concatenate([_turns(old, kept), _turns(new, turn)])
+        rows = np.argsort(turns, kind="stable")[np.count_nonzero(turns < 0) :]
+        frames[name] = pd.concat([old, new]).take(rows).reset_index(drop=True)
+    return replace(known, **frames)  # type: ignore[arg-type]
+
+
+def _turns(frame: pd.DataFrame, turn: dict[str, int]) -> np.ndarray:
+    codes, names = pd.factorize(frame["participant"])
+    return np.array([turn.get(name, -1) for name in names.tolist()], np.int64)[codes]

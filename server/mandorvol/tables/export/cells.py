@@ -1,0 +1,56 @@
+"""A table's cells as every format receives them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mandorvol_ml.data import GUARDED, Column
+
+RISKY = GUARDED.removeprefix("^'")  # exactly what readers take an apostrophe off
+
+_TYPES = {
+    "text": pa.string(),
+    "nominal": pa.dictionary(pa.int32(), pa.string()),
+    "integer": pa.int64(),
+    "number": pa.float64(),
+    "boolean": pa.bool_(),
+    "datetime": pa.timestamp("ms", "UTC"),
+}
+
+
+def schema_of(columns: Sequence[Column]) -> pa.Schema:
+    return pa.schema((column.name, _TYPES[column.type]) for column in columns)
+
+
+def to_arrow(frame: pd.DataFrame, columns: Sequence[Column]) -> pa.Table:
+    """Whole numbers are whole again, and unknown values are null."""
+    schema = schema_of(columns)
+    arrays = [pa.array(frame[field.name], from_pandas=True).cast(field.type) for field in schema]
+    return pa.table(arrays, schema=schema).combine_chunks()
+
+
+def iso_text(times: pa.ChunkedArray) -> pa.ChunkedArray:
+    # Arrow formats times without a zone many times faster.
+    bare = times.cast(pa.timestamp("ms")).cast(pa.string())
+    return pc.binary_join_element_wise(pc.replace_substring(bare, " ", "T"), "Z", "")
+
+
+def guarded(texts: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
+    """Put an apostrophe before the texts that begin with the pattern."""
+    risky = pc.match_substring_regex(texts, f"^(?:{pattern})")
+    if not pc.any(risky).as_py():
+        return texts
+    return pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts)
+
+
+def as_bytes(lines: pa.Array | pa.ChunkedArray) -> bytes | pa.Buffer:
+    """The texts end to end, without a copy."""
+    lines = lines.combine_chunks() if isinstance(lines, pa.ChunkedArray) else lines
+    if not len(lines):
+        return b""
+    _, offsets, data = lines.buffers()
+    start, end = np.frombuffer(offsets, np.int32)[[lines.offset, lines.offset + len(lines)]]
+    return data[int(start) : int(end)]

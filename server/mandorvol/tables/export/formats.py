@@ -1,0 +1,78 @@
+"""A file for each table, written a part at a time."""
+
+import csv
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import pyarrow as pa
+import pyarrow.csv
+
+from mandorvol.tables.export.cells import RISKY, guarded, iso_text, schema_of
+from mandorvol.tables.export.workbook import WorkbookFile
+from mandorvol_ml.data import Column, guard_formula
+
+_ROWS_ONLY = pyarrow.csv.WriteOptions(include_header=False, batch_size=8192)
+
+
+class TableFile(Protocol):
+    def __init__(self, path: Path, columns: Sequence[Column]) -> None: ...
+
+    def write(self, rows: pa.Table) -> None: ...
+
+    def close(self) -> None: ...
+
+    def notes(self) -> dict[str, Any]:
+        """What a reader needs to know besides the file's name."""
+
+
+class CsvFile:
+    """The byte order mark tells Excel that the file is UTF-8."""
+
+    def __init__(self, path: Path, columns: Sequence[Column]) -> None:
+        self._columns = columns
+        self._file = path.open("wb")
+        header = io.StringIO()
+        csv.writer(header).writerow(guard_formula(column.name) for column in columns)
+        self._file.write(header.getvalue().removesuffix("\r\n").encode("utf-8-sig") + b"\n")
+
+    def write(self, rows: pa.Table) -> None:
+        cells = {column.name: _csv_cells(rows[column.name], column) for column in self._columns}
+        pyarrow.csv.write_csv(pa.table(cells), self._file, _ROWS_ONLY)
+
+    def close(self) -> None:
+        self._file.close()
+
+    def notes(self) -> dict[str, Any]:
+        return {}
+
+
+def _csv_cells(cells: pa.ChunkedArray, column: Column) -> pa.ChunkedArray:
+    if column.type == "text" or any(label != guard_formula(label) for label in column.labels):
+        return guarded(cells.cast(pa.string()), RISKY)
+    return iso_text(cells) if column.type == "datetime" else cells
+
+
+class ParquetFile:
+    def __init__(self, path: Path, columns: Sequence[Column]) -> None:
+        import pyarrow.parquet
+
+        self._writer = pyarrow.parquet.ParquetWriter(path, schema_of(columns))
+
+    def write(self, rows: pa.Table) -> None:
+        self._writer.write_table(rows)
+
+    def close(self) -> None:
+        self._writer.close()
+
+    def notes(self) -> dict[str, Any]:
+        return {}
+
+
+TABLE_FILES: dict[str, type[TableFile]] = {
+    "parquet": ParquetFile,
+    "csv": CsvFile,
+    "xlsx": WorkbookFile,
+}
+"""By suffix, the quickest to read back first."""

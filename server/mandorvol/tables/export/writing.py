@@ -1,0 +1,172 @@
+"""Folds a study a batch of people at a time, and writes each batch to every file."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from mandorvol.errors import UserError
+from mandorvol.store import Kind, Participant, Store
+from mandorvol.study import Study
+from mandorvol.tables.answers import Questions
+from mandorvol.tables.design import design_of
+from mandorvol.tables.export import appendices
+from mandorvol.tables.export.cells import to_arrow
+from mandorvol.tables.export.data_sets import DataSets
+from mandorvol.tables.export.folder import draft_in, publish
+from mandorvol.tables.export.formats import TABLE_FILES
+from mandorvol.tables.export.publishing import Disguise
+from mandorvol.tables.fold import batches, fold
+from mandorvol.tables.rulings import Rulings
+from mandorvol_ml.data import COLUMNS, Column, Design, StudyTables
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Summary:
+    kind: Kind
+    rows: dict[str, int]
+    excluded: int
+    files: list[str]
+    kept: dict[str, str]  # the new name of each earlier file that somebody had edited
+
+
+def export_study(
+    study: Study,
+    store: Store,
+    out: Path,
+    kind: Kind,
+    formats: Collection[str] = ("csv",),
+    *,
+    publishable: bool = False,
+    with_ids: bool = False,
+    progress: Progress | None = None,
+) -> Summary:
+    """With `arff` alone the tables are written too, as CSV, since ARFF holds only features."""
+    if publishable and with_ids:
+        raise UserError("A publishable export holds no ids. Ask for one or the other.")
+    _refuse_study_folder(study, out)
+    generation = store.erasure.generation()
+    people = store.participants.all(kind)
+    design = design_of(study, kind, people)
+    suffixes = [suffix for suffix in TABLE_FILES if suffix in formats] or ["csv"]
+    columns = {
+        table: [c for c in design.columns(table) if not (publishable and c.private)]
+        for table in COLUMNS
+    }
+    with draft_in(out) as draft:
+        if publishable:
+            disguise = Disguise(people, store.settings.secret("publishing_key"))
+            folded = _fold(study, store, design, disguise.people, None, progress)
+            parts: Iterator[StudyTables] = (disguise.applied_to(part) for part in folded)
+        else:
+            parts = folded = _fold(study, store, design, people, draft, progress)
+        data_sets = DataSets(draft, design) if "arff" in formats else None
+        with closing(folded):  # type: ignore[type-var]
+            tables, excluded = _write_tables(draft, suffixes, columns, data_sets, parts)
+        extras = {"codebook": appendices.codebook(study, columns)}
+        if with_ids:
+            extras["identities"] = appendices.identities(store, people)
+        _write_appendices(draft, suffixes, extras)
+        if store.erasure.generation() != generation:
+            raise UserError("Somebody erased their data during the export. Export again.")
+        manifest = {"design": asdict(design), "publishable": publishable, "tables": tables}
+        files, kept = publish(draft, out, manifest)
+    return Summary(
+        kind, {name: each["rows"] for name, each in tables.items()}, excluded, files, kept
+    )
+
+
+def _refuse_study_folder(study: Study, out: Path) -> None:
+    folder, target = study.folder.resolve(), out.resolve()
+    if target.is_relative_to(folder / "library"):
+        raise UserError(f"Participants can read whatever is in {out}. Choose another folder.")
+    if target in (folder, folder / "data"):
+        raise UserError(f"Give the export a folder of its own, such as {out / 'export'}.")
+
+
+def _fold(
+    study: Study,
+    store: Store,
+    design: Design,
+    people: list[Participant],
+    raw_folder: Path | None,
+    progress: Progress | None,
+) -> Iterator[StudyTables]:
+    """The raw events are written on the way, so that they are exactly the ones folded."""
+    questions, rulings = Questions(study, store.versions.all()), Rulings.read(store)
+    done = 0
+    with ExitStack() as stack:
+        raw = None
+        if raw_folder:
+            with (raw_folder / "rejected_events.jsonl").open("wb") as file:
+                appendices.write_rejected(file, store, people)
+            raw = stack.enter_context((raw_folder / "events.jsonl").open("wb"))
+        for batch in batches(store, people):
+            if raw:
+                appendices.write_events(raw, batch)
+            yield rulings.applied_to(fold(design, questions, batch).tables)
+            done += len(batch)
+            if progress:
+                progress(done, len(people))
+
+
+def _write_tables(
+    folder: Path,
+    suffixes: list[str],
+    columns: dict[str, list[Column]],
+    data_sets: DataSets | None,
+    parts: Iterator[StudyTables],
+) -> tuple[dict[str, Any], int]:
+    """Give each table's entry for the manifest, and the number of people excluded."""
+    counts: Counter[str] = Counter()
+    with ExitStack() as stack:
+        files = {
+            table: [
+                stack.enter_context(closing(TABLE_FILES[s](folder / f"{table}.{s}", declared)))
+                for s in suffixes
+            ]
+            for table, declared in columns.items()
+        }
+
+        def write(part: StudyTables) -> None:
+            counts["excluded"] += int(part.participants["excluded"].sum())
+            for table, frame in part.frames.items():
+                counts[table] += len(frame)
+                rows = to_arrow(frame, columns[table])
+                for file in files[table]:
+                    file.write(rows)
+            if data_sets:
+                data_sets.write(part)
+
+        # Arrow lets go of Python's lock, so one batch is written while the next is folded.
+        writer = stack.enter_context(ThreadPoolExecutor(1))
+        writing = writer.submit(write, next(parts))
+        for part in parts:
+            writing.result()
+            writing = writer.submit(write, part)
+        writing.result()
+    entries = {
+        table: {
+            "file": f"{table}.{suffixes[0]}",
+            "rows": counts[table],
+            "columns": [column.name for column in declared],
+            **files[table][0].notes(),
+        }
+        for table, declared in columns.items()
+    }
+    return entries, counts["excluded"]
+
+
+def _write_appendices(
+    folder: Path, suffixes: Sequence[str], extras: dict[str, appendices.Appendix]
+) -> None:
+    """People read these, so they are never Parquet."""
+    for name, (frame, columns) in extras.items():
+        for suffix in {"xlsx" if suffix == "xlsx" else "csv" for suffix in suffixes}:
+            with closing(TABLE_FILES[suffix](folder / f"{name}.{suffix}", columns)) as file:
+                file.write(to_arrow(frame, columns))

@@ -1,0 +1,134 @@
+"""Decides which of a person's events count, whatever order they came in and however often."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any, TypeVar
+
+import msgspec
+
+from mandorvol.protocol.events import (
+    DATA_TYPES,
+    SITE_STREAM,
+    Answers,
+    Page,
+    Prompt,
+    Rating,
+    Search,
+    Status,
+    Task,
+    Visit,
+)
+from mandorvol.store import Event, Participant
+
+Data = TypeVar("Data")
+Heard = tuple[Data, Event]
+
+_DECODERS = {name: msgspec.json.Decoder(type).decode for name, type in DATA_TYPES.items()}
+_VISIT = attrgetter("visit")
+
+
+@dataclass
+class Record:
+    """What one person did, with each fact once."""
+
+    person: Participant
+    searches: dict[str, tuple[Search, int]]  # with the time at which it was first shown
+    visits: dict[str, Heard[Visit]]
+    pages: dict[str, list[Page]]  # by visit, in order of step
+    prompts: dict[str, list[Prompt]]
+    ratings: dict[str, Heard[Rating]]
+    tasks: list[Heard[Task]]
+    statuses: list[Heard[Status]]
+    answers: list[Heard[Answers]]
+    unreadable: list[tuple[str, int]]  # engine and time
+
+    def period(self, stated: int | None) -> int | None:
+        """With one period there is no doubt. With several, the clock is never asked."""
+        count = len(self.person.periods)
+        if count == 1:
+            return 1
+        return stated if stated is not None and 1 <= stated <= count else None
+
+
+def settle(person: Participant, events: Iterable[Event]) -> Record:
+    """`events` are sorted by stream and then by seq."""
+    heard = _decode(events)
+    prompts = defaultdict(list)
+    for prompt, _ in heard["prompt"]:
+        prompts[prompt.visit].append(prompt)
+    on_site = [each for each in heard["answers"] if each[1].stream == SITE_STREAM]
+    return Record(
+        person=person,
+        searches=_fullest_searches(heard["search"]),
+        visits=_first(heard["visit"], _VISIT, attrgetter("time")),
+        pages=_latest_pages(heard["page"]),
+        prompts=prompts,
+        ratings=_first(heard["rating"], _VISIT, attrgetter("id")),
+        tasks=heard["task"],
+        statuses=heard["status"],
+        answers=list(
+            _first(
+                on_site, attrgetter("questionnaire", "period", "task"), attrgetter("id")
+            ).values()
+        ),
+        unreadable=[(data.engine, event.time) for data, event in heard["unreadable"]],
+    )
+
+
+def _decode(events: Iterable[Event]) -> dict[str, list[Heard[Any]]]:
+    heard: dict[str, list[Heard[Any]]] = {name: [] for name in _DECODERS}
+    for event in events:
+        if decode := _DECODERS.get(event.type):
+            try:
+                heard[event.type].append((decode(event.data), event))
+            except msgspec.ValidationError:
+                # Stored while its type or a field was still unknown. The raw events keep it.
+                continue
+    return heard
+
+
+def _first(
+    heard: list[Heard[Data]], key: Callable[[Data], Any], rank: Callable[[Event], int]
+) -> dict[Any, Heard[Data]]:
+    """The first of each stream by seq, and among those the one of lowest rank."""
+    winners: dict[Any, Heard[Data]] = {}
+    last_stream: dict[Any, str] = {}
+    for each in heard:
+        name, event = key(each[0]), each[1]
+        if last_stream.get(name) != event.stream:
+            last_stream[name] = event.stream
+            if name not in winners or rank(event) < rank(winners[name][1]):
+                winners[name] = each
+    return winners
+
+
+def _fullest_searches(heard: list[Heard[Search]]) -> dict[str, tuple[Search, int]]:
+    """The longest list of results wins, and the latest among equals."""
+    searches: dict[str, tuple[Search, int]] = {}
+    for search, event in heard:
+        time = event.time
+        if known := searches.get(search.search):
+            search = search if len(search.results) >= len(known[0].results) else known[0]
+            time = min(time, known[1])
+        searches[search.search] = (search, time)
+    return searches
+
+
+def _latest_pages(heard: list[Heard[Page]]) -> dict[str, list[Page]]:
+    """The last checkpoint of each stream, and among those the one with most attention."""
+    latest = {(page.visit, page.step, event.stream): page for page, event in heard}
+    pages: dict[str, list[Page]] = defaultdict(list)
+    for place in sorted(latest):
+        page = latest[place]
+        steps = pages[page.visit]
+        if not steps or steps[-1].step != page.step:
+            steps.append(page)
+        elif _progress(page) > _progress(steps[-1]):
+            steps[-1] = page
+    return pages
+
+
+def _progress(page: Page) -> tuple[float, bool, float]:
+    return page.attention_ms, page.exit is not None, page.elapsed_ms or 0
