@@ -1,0 +1,91 @@
+"""Gives simulated searches of the library real queries, and the documents that they find."""
+
+import random
+import re
+from functools import cached_property
+from urllib.parse import quote
+
+import msgspec
+
+from mandorvol.errors import UserError
+from mandorvol.library.shelf import Shelf
+from mandorvol.library.site import PAGE_SIZE
+from mandorvol.protocol.events import Result, Search
+from mandorvol.study import Study
+from mandorvol.study.engines import LIBRARY
+
+Measures = dict[str, int]
+
+_LOCAL_ADDRESS = "http://localhost:8000"
+
+
+class LibrarySearches:
+    """Each of the model's queries always becomes the same real one, so people share queries."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._pages: dict[tuple, tuple[dict, list[Measures]]] = {}
+        if any(LIBRARY in c.engines for c in study.conditions.values()) and not self._titles:
+            raise UserError(f"{self._shelf.folder} has no documents for people to search.")
+
+    @cached_property
+    def _shelf(self) -> Shelf:
+        return Shelf(self._study.folder / "library")
+
+    @cached_property
+    def _titles(self) -> list[list[str]]:
+        """The words of each document's title, or failing that of its text."""
+        found = (_words(each.title) or _words(each.text) for each in self._shelf.documents)
+        return [words for words in found if words and self._shelf.index.search(words[0])]
+
+    def in_place_of(self, search: Search) -> tuple[Search, list[Measures]]:
+        """The real search, and what is known of each result's page."""
+        key = (search.query, search.task, search.page, bool(search.results))
+        if key not in self._pages:
+            self._pages[key] = self._result_page(*key)
+        changes, measures = self._pages[key]
+        return msgspec.structs.replace(search, **changes), measures
+
+    def _result_page(
+        self, invented: str, task: str | None, page: int, fruitful: bool
+    ) -> tuple[dict, list[Measures]]:
+        shelf = self._shelf
+        query = self._query(random.Random(invented), task, fruitful)
+        found = shelf.index.search(query)
+        page = page if len(found) > (page - 1) * PAGE_SIZE else 1
+        offset = (page - 1) * PAGE_SIZE
+        results, measures = [], []
+        for position, number in enumerate(found[offset : offset + PAGE_SIZE]):
+            document, snippet = shelf.documents[number], shelf.index.snippet(query, number)
+            base = self._study.public_url or _LOCAL_ADDRESS
+            url = f"{base}/library/doc/{quote(shelf.names[number])}"
+            text = snippet.striptags() if snippet else document.description
+            results.append(Result(position=position, title=document.title, url=url, snippet=text))
+            measures.append(
+                {
+                    "behavior_url_length": len(url),
+                    "description_length": len(document.description),
+                    "file_size": len(document.body.encode()),
+                    "image_count": document.body.count("<img"),
+                    "script_length": 0,
+                }
+            )
+        return {"query": query, "page": page, "offset": offset, "results": results}, measures
+
+    def _query(self, rng: random.Random, task: str | None, fruitful: bool) -> str:
+        """Some words of the task, or of a title. A search that finds nothing is a misspelt word."""
+        search = self._shelf.index.search
+        words = _words(self._study.tasks[task].text) if task else []
+        words = [word for word in words if search(word)] or rng.choice(self._titles)
+        if fruitful:
+            chosen = rng.sample(range(len(words)), min(len(words), rng.randint(2, 3)))
+            return " ".join(words[place] for place in sorted(chosen))
+        word = max(words, key=len)
+        slips = (word[:-1] + "x" * extra + word[-1] for extra in range(1, 4))
+        return next((slip for slip in slips if not search(slip)), "zzyzxq")
+
+
+def _words(text: str) -> list[str]:
+    """The longer words, which say most."""
+    words = list(dict.fromkeys(re.findall(r"[^\W_]+", text.lower())))
+    return [word for word in words if len(word) > 4] or words

@@ -1,0 +1,124 @@
+"""Enrols simulated people, asks the model what they do, and sends it to the collector."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import msgspec
+
+from mandorvol.collector.enrolment import enrol_simulated
+from mandorvol.collector.ingest import ingest
+from mandorvol.collector.limits import BATCH_EVENTS
+from mandorvol.rehearsal.browsing import browser_events
+from mandorvol.rehearsal.library import LibrarySearches
+from mandorvol.rehearsal.script import Script, Timed, scripts_of
+from mandorvol.rehearsal.site import site_events
+from mandorvol.store import Assignment, Participant, Store, now_ms
+from mandorvol.study import Study
+from mandorvol_ml.simulation import Condition, simulate_study
+
+DAYS = 33  # as long as the thesis's study ran
+_DAY_MS = 86_400_000
+_PEOPLE_AT_ONCE = 50  # to a transaction, during which a running collector must wait
+_PEOPLE_MODELLED_AT_ONCE = 2_000
+_EVENTS_AT_ONCE = BATCH_EVENTS // 10
+
+
+@dataclass
+class Outcome:
+    replaced: int
+    participants: int = 0
+    completed: int = 0
+    visits: int = 0
+    ratings: int = 0
+    events: int = 0
+
+
+def rehearse(
+    study: Study,
+    store: Store,
+    count: int,
+    seed: int = 0,
+    progress: Callable[[int, int], None] | None = None,
+) -> Outcome:
+    """The same seed gives the same record, over the 33 days before today."""
+    rng = random.Random(seed)
+    library = LibrarySearches(study)
+    outcome = Outcome(replaced=store.erasure.remove_simulated())
+    today = now_ms() // _DAY_MS * _DAY_MS
+    # Enrolment ends some hours before midnight, so that nothing happens in the future.
+    times = sorted(today - rng.randrange(_DAY_MS // 4, DAYS * _DAY_MS) for _ in range(count))
+    for start in range(0, count, _PEOPLE_MODELLED_AT_ONCE):
+        people = _enrol(study, store, times[start : start + _PEOPLE_MODELLED_AT_ONCE], rng)
+        scripts = _model(study, people, [seed, start])
+        for first in range(0, len(scripts), _PEOPLE_AT_ONCE):
+            with store.transaction():
+                for script in scripts[first : first + _PEOPLE_AT_ONCE]:
+                    _play(study, store, script, library, rng, outcome)
+            if progress:
+                progress(outcome.participants, count)
+    return outcome
+
+
+def _enrol(study: Study, store: Store, times: list[int], rng: random.Random) -> list[Participant]:
+    people = []
+    for first in range(0, len(times), _PEOPLE_AT_ONCE):
+        with store.transaction():
+            some = times[first : first + _PEOPLE_AT_ONCE]
+            people += [enrol_simulated(study, store, at=time, rng=rng) for time in some]
+    return people
+
+
+def _model(study: Study, people: list[Participant], seed: list[int]) -> list[Script]:
+    """To the model, each order of a condition's tasks is a condition of its own."""
+
+    def name(period: Assignment) -> str:
+        return " ".join([period.condition, *period.tasks])
+
+    variants = {name(period): period for person in people for period in person.periods}
+    conditions = [
+        Condition(
+            name=variant,
+            levels=period.levels,
+            prompt=(condition := study.conditions[period.condition]).prompt,
+            tasks=period.tasks,
+            minutes=condition.minutes,
+            ask_share=condition.ask_share,
+        )
+        for variant, period in variants.items()
+    ]
+    plans = [[name(period) for period in person.periods] for person in people]
+    return scripts_of(people, simulate_study(conditions, plans, seed=seed).tables)
+
+
+def _play(
+    study: Study,
+    store: Store,
+    script: Script,
+    library: LibrarySearches,
+    rng: random.Random,
+    outcome: Outcome,
+) -> None:
+    person = script.person.id
+    on_site = list(site_events(study, script, rng))
+    for at, type, data in on_site:
+        store.append_site_event(person, type, data, at)
+    in_browser = browser_events(study, script, library, rng)
+    for start in range(0, len(in_browser), _EVENTS_AT_ONCE):
+        _send(store, person, start + 1, in_browser[start : start + _EVENTS_AT_ONCE])
+    outcome.participants += 1
+    outcome.completed += script.completed
+    outcome.visits += len(script.visits)
+    outcome.ratings += sum(type == "rating" for _, type, _ in in_browser)
+    outcome.events += len(on_site) + len(in_browser)
+
+
+def _send(store: Store, person: str, first_seq: int, events: list[Timed]) -> None:
+    now = max(at for at, _, _ in events)
+    numbered = [
+        {"seq": seq, "type": type, "at": at, "data": data}
+        for seq, (at, type, data) in enumerate(events, first_seq)
+    ]
+    body = msgspec.json.encode({"stream": "simulated", "sent_at": now, "events": numbered})
+    if rejected := ingest(store, person, body, now).rejected:
+        raise AssertionError(f"The collector rejected a simulated event: {rejected[0].reason}")

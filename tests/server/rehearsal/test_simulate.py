@@ -1,0 +1,130 @@
+import json
+
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from mandorvol.cli import main
+from mandorvol.errors import UserError
+from mandorvol.library.shelf import Shelf
+from mandorvol.participant.progress import progress_of
+from mandorvol.rehearsal import rehearse
+from mandorvol.store import open_store
+from mandorvol.study import load_study, write_template
+from mandorvol.tables import read_tables
+from mandorvol_ml.simulation import Condition, simulate_study
+from tests.server.api import design, prepend
+from tests.server.tables.records import WITHIN, assert_same_tables, tables_of, take_part
+
+
+@pytest.fixture(scope="module")
+def thesis(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("thesis") / "study"
+    write_template(folder)
+    result = CliRunner().invoke(main, ["simulate", str(folder), "--participants", "80", "--json"])
+    assert result.exit_code == 0, result.output
+    return folder, json.loads(result.stdout), read_tables(folder)
+
+
+def test_it_reports_what_it_stored(thesis):
+    folder, said, tables = thesis
+    assert list(tables.participants["condition"].value_counts()) == [20] * 4
+    assert said["completed"] == tables.participants["completed"].sum()
+    assert (said["visits"], said["ratings"]) == (
+        len(tables.visits),
+        tables.visits["feedback_option"].count(),
+    )
+    with open_store(folder) as store:
+        assert said["events"] == store.events.count() and not store.events.rejected()
+
+
+def test_people_arrive_over_about_33_days_that_are_past(thesis):
+    people = thesis[2].participants
+    assert 29 <= (people["enrolled_at"].max() - people["enrolled_at"].min()).days <= 33
+    assert people["last_seen_at"].max() < pd.Timestamp.now("UTC")
+
+
+def test_completers_have_walked_the_participants_whole_path(thesis):
+    folder, _, tables = thesis
+    people = tables.participants
+    with open_store(folder) as store:
+        steps = [
+            progress_of(load_study(folder), store, code).step.kind for code in people["participant"]
+        ]
+    assert [step == "debrief" for step in steps] == list(people["completed"])
+    assert 0 < steps.count("left") < (~people["completed"]).sum()
+    assert set(tables.tasks["correct"].dropna()) == {True, False}
+
+
+def test_library_searches_list_what_the_library_really_finds(thesis):
+    folder, _, tables = thesis
+    shelf = Shelf(folder / "library")
+    searches = tables.searches[tables.searches["engine"] == "library"]
+    titles = tables.results.groupby(["participant", "search"])["title"].agg(list)
+    for row in searches.itertuples():
+        found = shelf.index.search(row.query)[int(row.offset) :][:10]
+        listed = titles.get((row.participant, row.search), [])
+        assert listed == [shelf.documents[number].title for number in found]
+    assert searches["query"].nunique() > 8 and (searches["result_count"] == 0).any()
+    assert tables.visits["link_text_length"].notna().all()
+
+
+def test_the_fold_gives_back_the_models_own_rows(folder, store):
+    design(folder, 'prompt = "panel"\nask_share = 0.7\nminutes = 4')
+    rehearse(load_study(folder), store, 12, seed=5)
+    folded = tables_of(load_study(folder), store, "simulated")
+    condition = Condition(name="all", prompt="panel", ask_share=0.7, minutes=4.0)
+    modelled = simulate_study([condition], 12, seed=[5, 0]).tables
+    for name in ("searches", "results", "visits", "pages"):
+        own = ["participant", "started_at", "engine"]
+        ours, theirs = (
+            t.frames[name].drop(columns=own, errors="ignore") for t in (folded, modelled)
+        )
+        pd.testing.assert_frame_equal(ours, theirs, obj=name)
+
+
+def test_a_seed_repeats_and_a_new_run_replaces_only_simulated_people(study, store, monkeypatch):
+    monkeypatch.setattr("mandorvol.rehearsal.replay.now_ms", lambda: 1_800_000_000_000)
+    real = take_part(study, store)
+    runs = []
+    for seed in (1, 2, 1):
+        rehearse(study, store, 5, seed)
+        runs.append(tables_of(study, store, "simulated"))
+    assert_same_tables(runs[0], runs[2])
+    assert not runs[0].visits["duration_seconds"].equals(runs[1].visits["duration_seconds"])
+    assert rehearse(study, store, 0).replaced == 5
+    assert [person.id for person in store.participants.all()] == [real]
+
+
+@pytest.mark.parametrize("template", ["web", "site"])
+def test_the_other_templates_can_be_rehearsed(tmp_path, template):
+    write_template(tmp_path / "study", template)
+    with open_store(tmp_path / "study") as store:
+        rehearse(load_study(tmp_path / "study"), store, 6)
+    tables = read_tables(tmp_path / "study")
+    assert tables.visits["feedback_option"].count() > 20
+    assert ("score" in set(tables.answers["question_type"])) == (template == "site")
+
+
+def test_within_subjects_and_counterbalanced_tasks(folder, store):
+    tasks = '[tasks.a]\ntext = "Sow"\n[tasks.b]\ntext = "Water"\n'
+    questions = '[questionnaires.after_task]\nease = { standard = "seq" }\n'
+    design(folder, WITHIN.replace("red = {}", 'red = { tasks = ["a", "b"] }') + tasks + questions)
+    prepend(folder, 'task_order = "counterbalanced"')
+    study = load_study(folder)
+    rehearse(study, store, 8)
+    tables = tables_of(study, store, "simulated")
+    for (code, period), rows in tables.tasks.groupby(["participant", "period"]):
+        assigned = store.participants.get(code).periods[int(period) - 1]
+        assert list(rows.sort_values("started_at")["task"]) == assigned.tasks[: len(rows)]
+    assert tables.visits.groupby("participant")["feedback"].nunique().max() == 2
+    assert (tables.answers["question_type"] == "score").sum() == tables.tasks["ended_at"].count()
+
+
+def test_an_empty_library_is_named_before_anything_changes(study, store):
+    rehearse(study, store, 2)
+    for path in (study.folder / "library").iterdir():
+        path.unlink()
+    with pytest.raises(UserError, match="has no documents"):
+        rehearse(study, store, 3)
+    assert store.participants.counts() == {"simulated": 2}
