@@ -106,9 +106,10 @@ def behaviour_scores(sample: Sample, rng: np.random.Generator) -> Floats:
     root = np.sqrt(weight * weight.sum() / (weight**2).sum())
     within, target = within * root, target / target.std() * root
 
-    home = np.zeros(len(sample.people), np.int64)
-    home[sample.unit_person] = sample.unit_cell
-    fold = deal(home, _FOLDS, rng)[sample.unit_person[sample.unit]]
+    people, person = np.unique(sample.unit_person[sample.unit], return_inverse=True)
+    home = np.zeros(len(people), np.int64)
+    np.maximum.at(home, person, cell)
+    fold = deal(home, _FOLDS, rng)[person]
     gram, moments = within @ within.T, within @ target
     scores = np.zeros(len(rated))
     for held_out in range(_FOLDS):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from mandorvol.cli._results import _prose, _table
+from mandorvol.cli._text import aligned, prose
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,7 +27,7 @@ def predictions_text(
     )
     whose = f" by {summary['kind']} participants" if summary["kind"] else ""
     parts = [
-        _prose(
+        prose(
             f"Visits{whose} scored with {summary['learner']}: {summary['rows']:,}, of which "
             f"{summary['unrated']:,} had no rating. Predicted: {counts}."
         )
@@ -37,7 +37,7 @@ def predictions_text(
     if lists:
         parts += [_failing(lists["failing"], top), _misplaced(lists["misplaced"], top)]
     else:
-        parts.append(_prose(summary["note"]))
+        parts.append(prose(summary["note"]))
     return "\n\n".join(parts)
 
 
@@ -57,7 +57,7 @@ def _scores(scores: pd.DataFrame, top: int) -> str:
         [f"{row + 1}", _plain(label), *(f"{share:.2f}" for share in shares)]
         for row, label, *shares in scores.head(top).dropna().itertuples()
     ]
-    return f"Probabilities{_first(top, scores, '--out')}:\n{_table(['Row', '', *labels], rows)}"
+    return f"Probabilities{_first(top, scores, '--out')}:\n{aligned(['Row', '', *labels], rows)}"
 
 
 def _failing(queries: pd.DataFrame, top: int) -> str:
@@ -75,12 +75,12 @@ def _failing(queries: pd.DataFrame, top: int) -> str:
     ]
     header = ["Query", "People", "Failed", "95% interval", ""]
     title = f"Failing queries, the surest first{_first(top, queries, '--failing')}:"
-    return f"{title}\n{_table(header, rows)}"
+    return f"{title}\n{aligned(header, rows)}"
 
 
 def _misplaced(results: pd.DataFrame, top: int) -> str:
     if results.empty:
-        return _prose(
+        return prose(
             "No result is shown to deserve another rank. That takes many people's visits to "
             "different results of one query."
         )
@@ -96,8 +96,10 @@ def _misplaced(results: pd.DataFrame, top: int) -> str:
         ]
         for each in named.head(top).to_dict("records")
     ]
-    title = _prose(
+    title = prose(
         f"Results that deserve another rank{_first(top, results, '--misplaced')}. The gap is in "
         "satisfaction, from 0 to 1, against the results that each should pass:"
     )
-    return f"{title}\n{_table(['Query', '', 'Rank', 'Move', 'People', 'Gap (95% interval)'], rows)}"
+    return (
+        f"{title}\n{aligned(['Query', '', 'Rank', 'Move', 'People', 'Gap (95% interval)'], rows)}"
+    )

@@ -10,7 +10,7 @@ import click
 
 from mandorvol.cli._data import parallel_options, progress_bar, workers
 from mandorvol.cli._options import json_option, print_result
-from mandorvol.cli._results import _prose, _table
+from mandorvol.cli._text import aligned, prose
 from mandorvol.errors import UserError
 
 if TYPE_CHECKING:
@@ -148,8 +148,8 @@ def _design(folder: Path | None) -> tuple[list[Condition], list[str], float]:
 
 def _in_words(plan: Plan, dropout: float, visits: int | None) -> str:
     assumed = [
-        [name, *(f"{share:.0%}" for share in (each.rating_rate, each.random_share, each.shares[0]))]
-        for name, each in plan.assumptions.items()
+        [name, f"{habits.rating_rate:.0%}", f"{habits.random_share:.0%}"]
+        for name, habits in plan.assumptions.items()
     ]
     powers = [
         [
@@ -165,14 +165,14 @@ def _in_words(plan: Plan, dropout: float, visits: int | None) -> str:
     pace = f"make {visits} visits a period" if visits else "search as in the thesis"
     return "\n\n".join(
         [
-            _prose(f"Assumed: simulated people {pace}, and {dropout:.0%} of them leave early."),
-            _table(["Condition", "Visits rated", "Random ratings", "Others Satisfied"], assumed),
-            _prose(
+            prose(f"Assumed: simulated people {pace}, and {dropout:.0%} of them leave early."),
+            aligned(["Condition", "Visits rated", "Random ratings"], assumed),
+            prose(
                 f"How often {plan.studies:,} simulated studies of each size told the first two "
                 f"levels of {plan.factor} apart, with 95% intervals:"
             ),
-            _table(["Enrol", "Finish", *map(str.capitalize, plan.needs)], powers),
-            "\n".join(_prose(need.text) for need in plan.needs.values()),
-            _prose("Real people differ more than simulated ones, so enrol more if you can."),
+            aligned(["Enrol", "Finish", *map(str.capitalize, plan.needs)], powers),
+            "\n".join(prose(need.text) for need in plan.needs.values()),
+            prose("Real people differ more than simulated ones, so enrol more if you can."),
         ]
     )

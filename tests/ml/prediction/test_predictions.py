@@ -1,0 +1,194 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mandorvol_ml import J48, InputError
+from mandorvol_ml.data import CLASS_LABELS, Design, StudyTables
+from mandorvol_ml.prediction import (
+    Judge,
+    Ranking,
+    as_study,
+    failing_searches,
+    is_ranking,
+    learn_ranking,
+    load_ranking,
+    misplaced_results,
+    save_ranking,
+    score_visits,
+)
+from mandorvol_ml.simulation import simulate_study, thesis_conditions
+
+YES, PARTLY, NO = CLASS_LABELS
+START = pd.Timestamp("2026-01-01", tz="UTC")
+SIGNS = ["no_results", "no_click", "reworded", "rated_no", "predicted_no"]
+
+
+@pytest.fixture(scope="module")
+def model():
+    """Long visits satisfy."""
+    ratings = pd.Categorical([NO] * 9 + [YES] * 11, CLASS_LABELS)
+    return J48().fit(pd.DataFrame({"duration_seconds": [5] * 10 + [60] * 10}), ratings)
+
+
+def study(*pages):
+    """A page is (person, second, query, results, clicks); a click (position, rating, seconds)."""
+    searches, results, visits = [], [], []
+    for person, second, query, count, clicks in pages:
+        ids = {"participant": person, "search": f"s{second}"}
+        at = START + pd.Timedelta(seconds=second)
+        searches.append(ids | {"started_at": at, "query": query, "result_count": count})
+        for position in range(count):
+            place = {"page_position": position, "absolute_position": position}
+            results.append(ids | place | {"url": f"http://a.test/library/doc/d%20{position}"})
+        for position, rating, seconds in clicks:
+            visit = {"page_position": position, "duration_seconds": seconds, "visit": "v"}
+            visits.append(ids | visit | {"feedback_option": rating})
+    frames = {"searches": searches, "results": results, "visits": visits}
+    return StudyTables.from_frames(Design(), **{n: pd.DataFrame(r) for n, r in frames.items()})
+
+
+def signs(found):
+    return {row["query"]: [s for s in SIGNS if row[s]] for row in found.to_dict("records")}
+
+
+def test_scores_follow_the_rows_and_the_declared_classes(model):
+    scores = score_visits(model, pd.DataFrame({"Duration Seconds": [2, 99]}, index=[7, 3]))
+    assert list(scores["predicted"]) == [NO, YES]
+    assert scores.loc[7].iloc[1:].to_dict() == {
+        "probability_satisfied": pytest.approx(0.1),
+        "probability_partially_satisfied": 0,
+        "probability_dissatisfied": pytest.approx(0.9),
+    }
+    with pytest.raises(InputError, match="lack: duration_seconds"):
+        score_visits(model, pd.DataFrame({"dwell": [1]}))
+
+
+def test_each_sign_of_failure_is_told_apart(model):
+    tables = study(
+        ("a", 0, "nothing", 0, []),
+        ("a", 100, "ignored", 3, []),
+        ("a", 200, "recieve mail", 3, [(0, PARTLY, 9)]),
+        ("a", 215, "receive mail", 3, [(0, NO, 9), (1, YES, 9)]),
+        ("a", 230, "receive mail fast", 3, [(0, NO, 9), (1, None, 2)]),
+        ("b", 0, "second page", 3, []),
+        ("b", 5, "Second  PAGE", 3, [(0, YES, 9)]),
+        ("b", 100, "unrated and short", 3, [(0, None, 2)]),
+        ("b", 200, "unrated and long", 3, [(0, None, 99)]),
+        ("c", 0, "new topic follows", 3, [(0, PARTLY, 9)]),
+        ("c", 10, "東京の天気", 3, [(0, PARTLY, 9)]),
+        ("c", 20, "東京の天気予報", 3, [(0, YES, 9)]),
+    )
+    expected = {
+        "nothing": ["no_results"],
+        "ignored": ["no_click"],
+        "recieve mail": ["reworded"],
+        "receive mail fast": ["rated_no"],
+        "東京の天気": ["reworded"],
+    }
+    assert signs(failing_searches(tables)) == expected
+    reversed_ = replace(tables, searches=tables.searches[::-1].reset_index(drop=True))
+    assert signs(failing_searches(reversed_, model)) == expected | {
+        "unrated and short": ["predicted_no"]
+    }
+
+
+def test_many_people_s_failures_outrank_one_person_s_many():
+    tables = study(
+        *(("keen", 4000 * turn, "again", 3, []) for turn in range(20)),
+        *((f"p{person}", 0, "shared", 3, []) for person in range(6)),
+    )
+    found = failing_searches(tables)
+    assert list(found["query"]) == ["shared", "again"]
+    assert list(found["searches"]) == [6, 20]
+    assert list(found["low"]) == pytest.approx([0.025 ** (1 / 6), 0.025])
+
+
+def test_excluded_people_do_not_count():
+    tables = study(("in", 0, "kept", 0, []), ("out", 0, "dropped", 0, []))
+    people = pd.DataFrame({"participant": ["in", "out"], "excluded": [False, True]})
+    assert list(failing_searches(replace(tables, participants=people))["query"]) == ["kept"]
+
+
+def test_the_simulated_web_s_bad_queries_come_first():
+    found = failing_searches(simulate_study(thesis_conditions(), 400).tables, limit=10)
+    assert found["query"].str.endswith(("xyzzy", "not working")).all()
+
+
+def buried(people, rated=True):
+    clicks = [(0, NO if rated else None, 2), (2, YES if rated else None, 99)]
+    return study(*((f"p{person}", 0, "q", 3, clicks) for person in range(people)))
+
+
+def test_a_buried_result_should_move_up_once_enough_people_say_so(model):
+    for found in (misplaced_results(buried(12)), misplaced_results(buried(12, False), model)):
+        assert set(zip(found["rank"], found["move"], strict=True)) == {(3, "up"), (1, "down")}
+        assert (found["low"] * found["high"] > 0).all()
+    assert misplaced_results(buried(3)).empty
+    keen = study(*(("keen", turn, "q", 3, [(0, NO, 2), (2, YES, 9)]) for turn in range(50)))
+    assert misplaced_results(keen).empty
+
+
+def test_no_result_is_moved_by_chance():
+    rng = np.random.default_rng(0)
+    visits = pd.DataFrame(
+        {
+            "participant": rng.integers(200, size=20_000),
+            "query": rng.integers(100, size=20_000),
+            "rank": rng.integers(1, 9, size=20_000),
+            "feedback_option": rng.choice([YES, NO], 20_000),
+        }
+    )
+    assert misplaced_results(as_study(visits)).empty
+    visits.loc[(visits["query"] == 7) & (visits["rank"] == 6), "feedback_option"] = YES
+    visits.loc[(visits["query"] == 7) & (visits["rank"] < 6), "feedback_option"] = NO
+    found = misplaced_results(as_study(visits))
+    assert set(found["query"]) == {"7"}
+    assert (6, "up") in zip(found["rank"], found["move"], strict=True)
+
+
+def test_tables_without_searches_or_queries_give_empty_lists(model):
+    tables = buried(12)
+    for empty in (study(), replace(tables, searches=tables.searches.assign(query=None))):
+        assert failing_searches(empty, model).empty
+        assert misplaced_results(empty, model).empty
+        assert learn_ranking(model, empty).order("q", ["a", "b"]) == [0, 1]
+
+
+def test_a_ranking_moves_documents_at_any_address_and_survives_saving(model, tmp_path):
+    path = tmp_path / "ranking.json"
+    save_ranking(learn_ranking(model, buried(12, rated=False)), path)
+    urls = [f"https://elsewhere.test/study/library/doc/d {place}?q=x" for place in range(3)]
+    ranking = load_ranking(path)
+    assert is_ranking(path)
+    assert ranking.order(" Q", urls) == ranking.order("another query", urls) == [2, 1, 0]
+    assert ranking.queries["q"]["library:d 2"] > ranking.documents["library:d 2"] > 0
+    path.write_text('{"format":"mandorvol-ranking"}', encoding="utf-8")
+    with pytest.raises(InputError, match="not a ranking"):
+        load_ranking(path)
+
+
+def test_a_model_s_liking_for_top_ranks_is_no_evidence():
+    ratings = pd.Categorical([YES] * 10 + [NO] * 10, CLASS_LABELS)
+    by_rank = J48().fit(pd.DataFrame({"page_position": [0] * 10 + [2] * 10}), ratings)
+    assert learn_ranking(by_rank, buried(12)) == Ranking(documents={}, queries={})
+
+
+def test_other_labels_need_their_order():
+    other = J48().fit(
+        pd.DataFrame({"duration_seconds": [5, 5, 60, 60]}), ["bad", "bad", "ok", "ok"]
+    )
+    with pytest.raises(InputError, match="--classes"):
+        Judge(other)
+    visits = pd.DataFrame({"duration_seconds": [1, 99]})
+    assert list(Judge(other, ["ok", "bad"]).expected(visits)) == [0, 1]
+
+
+def test_serving_a_ranking_needs_no_pandas():
+    code = (
+        "import sys, mandorvol_ml.prediction as p; p.load_ranking; print('pandas' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"

@@ -1,0 +1,119 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mandorvol_ml import InputError, compare_conditions
+from mandorvol_ml.conditions import feedback_ratios
+from mandorvol_ml.data import SUMMED
+from mandorvol_ml.simulation import Condition, simulate_study, thesis_conditions, thesis_habits
+
+# Menard (2006): tables 4-6 and 4-7, table 4-8, and table 5-3's rows for each user.
+THESIS = {
+    "mandatory-controlled": (0.95, 0.63, [0.2966, 0.2357, 0.4677], 362 / 20),
+    "mandatory-uncontrolled": (0.98, 0.57, [0.4685, 0.2228, 0.3087], 2050 / 37),
+    "voluntary-controlled": (0.75, 0.41, [0.5076, 0.1667, 0.3258], 398 / 29),
+    "voluntary-uncontrolled": (0.92, 0.61, [0.4942, 0.2171, 0.2888], 1348 / 31),
+}
+
+
+@pytest.fixture(scope="module")
+def large():
+    return simulate_study(thesis_conditions(), 2000, seed=1).tables
+
+
+def one_condition(people=200, prompt="panel", **habits):
+    usual = replace(thesis_habits(prompt, False), **habits)
+    return simulate_study([Condition(name="all", prompt=prompt, habits=usual)], people).visits
+
+
+def predictability(visits, target="feedback_option"):
+    visits = visits.rename(columns={target: "feedback_option"}).assign(arm="all")
+    return compare_conditions(visits, "arm").quality.levels["all"].value
+
+
+@pytest.mark.parametrize("condition", THESIS)
+def test_rates_shares_and_size_are_near_the_thesis(large, condition):
+    ratio, opportunity, shares, rows = THESIS[condition]
+    found = feedback_ratios(large.visits).groups[condition]
+    assert found.feedback_ratio.value == pytest.approx(ratio, abs=0.03)
+    assert found.opportunity_ratio.value == pytest.approx(opportunity, abs=0.03)
+    ratings = large.visits.query("condition == @condition")["feedback_option"]
+    assert list(ratings.value_counts(normalize=True, sort=False)) == pytest.approx(shares, abs=0.04)
+    finished = large.participants.query("completed and condition == @condition")["participant"]
+    rated_pages = large.only(finished).pages["feedback_option"].count()
+    assert rated_pages / len(finished) == pytest.approx(rows, rel=0.15)
+
+
+def test_behaviour_predicts_ratings_no_better_than_in_real_clicks(shared):
+    real = [
+        predictability(pd.read_csv(path).drop(columns=["task", "query_id"]), "label")
+        for path in sorted((shared / "data" / "clicks").glob("*.csv"))
+    ]
+    assert 0.35 < predictability(one_condition(800, visits=25, dropout=0)) < min(real)
+
+
+def test_a_seed_decides_everything():
+    first, again, other = (simulate_study(thesis_conditions(), 8, seed=s) for s in (3, 3, 4))
+    assert not again.visits.empty  # asking for one table first must not change the others
+    for name, frame in first.tables.frames.items():
+        pd.testing.assert_frame_equal(frame, again.tables.frames[name])
+    assert not first.visits["duration_seconds"].equals(other.visits["duration_seconds"])
+
+
+def test_each_knob_does_what_it_says():
+    usual = one_condition()
+    assert one_condition(rating_rate=0.3)["feedback_option"].notna().mean() == pytest.approx(
+        0.3, abs=0.06
+    )
+    lenient = one_condition(leniency=0.6)["feedback_option"].dropna()
+    assert (lenient == "Satisfied").mean() == pytest.approx(0.72, abs=0.04)
+    assert abs(predictability(one_condition(random_share=1))) < 0.08
+    assert predictability(one_condition(skip_unclear=1)) > predictability(usual) + 0.03
+    assert set(one_condition(visits=7, dropout=0).groupby("participant").size()) == {7}
+    assert one_condition(prompt="none")["feedback_option"].isna().all()
+
+
+conditions = st.builds(
+    dict,
+    prompt=st.sampled_from(["modal", "popup", "panel", "band", "none"]),
+    tasks=st.lists(st.sampled_from(["a", "b", "c"]), unique=True),
+    minutes=st.sampled_from([None, 0.05, 2, 10_000]),
+    ask_share=st.sampled_from([0.5, 1]),
+)
+
+
+@settings(max_examples=20)
+@given(conditions, conditions, st.lists(st.sampled_from(["x", "y", "xy", "yx"]), min_size=1))
+def test_the_tables_agree_for_any_design(x, y, plans):
+    design = {"x": x, "y": y}
+    made = [Condition(name=name, levels={"f": name}, **each) for name, each in design.items()]
+    tables = simulate_study(made, [list(plan) for plan in plans], seed=len(plans)).tables
+    visits, keys = tables.visits, ["participant", "visit"]
+
+    assert tables.periods["condition"].astype("str").str.cat() == "".join(plans)
+    assert not visits.duplicated(keys).any()
+    for table in (tables.participants, tables.periods, tables.searches):
+        assert table["visit_count"].sum() == len(visits)
+    summed = tables.pages.groupby(keys, sort=False)[list(SUMMED)].sum()
+    assert np.allclose(summed, visits[list(SUMMED)], atol=0.002)
+    opened = visits.merge(tables.results, on=["participant", "search", "page_position"])
+    assert list(opened["title"].str.len()) == list(visits["link_text_length"])
+
+    ends = visits["started_at"] + pd.to_timedelta(visits["elapsed_seconds"], "s")
+    following = visits.groupby("participant")["started_at"].shift(-1)
+    assert not (following < ends).any()
+    began = visits.merge(tables.periods, on=["participant", "period"], how="left")["started_at_y"]
+    limits = [60 * (design[name]["minutes"] or np.inf) for name in visits["condition"]]
+    assert ((ends - began).dt.total_seconds() <= limits).all()
+
+
+@pytest.mark.parametrize(
+    ("people", "message"), [(0, "at least one person"), ([["nowhere"]], "no condition named")]
+)
+def test_impossible_studies_are_refused(people, message):
+    with pytest.raises(InputError, match=message):
+        simulate_study(thesis_conditions(), people)

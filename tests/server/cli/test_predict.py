@@ -1,0 +1,111 @@
+import csv
+import json
+
+import openpyxl
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+from mandorvol.cli import main
+from mandorvol_ml import J48, save_model
+from mandorvol_ml.data import CLASS_LABELS, read_table
+from mandorvol_ml.prediction import load_ranking
+
+FORMULA = '=HYPERLINK("http://example.test")'
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, [str(each) for each in arguments], catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "model.json"
+    ratings = pd.Categorical(["Dissatisfied"] * 10 + ["Satisfied"] * 10, CLASS_LABELS)
+    save_model(J48().fit(pd.DataFrame({"duration_seconds": [5] * 10 + [60] * 10}), ratings), path)
+    return path
+
+
+@pytest.fixture
+def table(tmp_path):
+    rows = [
+        (f"p{person}", query, rank, seconds)
+        for person in range(10)
+        for query, rank, seconds in [
+            (FORMULA, 1, 2),
+            ("a\x1b[2Jb", 1, 3),
+            ("q", 1, 2),
+            ("q", 4, 90),
+        ]
+    ]
+    frame = pd.DataFrame(rows, columns=["participant", "query", "rank", "duration_seconds"])
+    frame.assign(**{'note, "odd"': "x"}).to_parquet(tmp_path / "visits.parquet")
+    return tmp_path / "visits.parquet"
+
+
+def test_a_table_without_ratings_is_scored_and_its_lists_are_made(model, table):
+    found = json.loads(run("predict", model, table, "--json").stdout)
+    assert (found["rows"], found["unrated"], found["predicted"]["Satisfied"]) == (40, 40, 10)
+    assert found["scores"][3]["probability_satisfied"] == 1
+    assert [each["predicted_no"] for each in found["failing"]] == [10, 10]
+    assert {(each["rank"], each["move"]) for each in found["misplaced"]} == {(4, "up"), (1, "down")}
+    text = CliRunner().invoke(main, ["predict", str(model), str(table)], color=True).stdout
+    assert "predicted No 10" in text
+    assert "\x1b" not in text
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
+def test_written_files_read_back_and_run_no_formula(model, table, tmp_path, suffix):
+    out, failing = tmp_path / f"out.{suffix}", tmp_path / f"failing.{suffix}"
+    assert run("predict", model, table, "--out", out, "--failing", failing).exit_code == 0
+    written = read_table(out)
+    assert list(written)[:6] == [*pd.read_parquet(table), "predicted"]
+    assert (written["query"][0], written["predicted"][3]) == (FORMULA, "Satisfied")
+    if suffix == "csv":
+        for path in (out, failing):
+            cells = csv.reader(path.read_text(encoding="utf-8-sig").splitlines())
+            assert not any(cell.startswith("=") for row in cells for cell in row)
+    if suffix == "xlsx":
+        assert openpyxl.load_workbook(out).active["B2"].data_type != "f"
+
+
+def test_a_study_and_its_export_give_the_same_predictions(model, tmp_path):
+    folder, export, ranking = tmp_path / "study", tmp_path / "export", tmp_path / "ranking.json"
+    run("init", folder)
+    run("simulate", folder, "--participants", 8)
+    run("export", folder, "--out", export)
+    options = ["--unrated", "--json", "--ranking", ranking]
+    direct, exported = (
+        json.loads(run("predict", model, data, *options).stdout) for data in (folder, export)
+    )
+    assert direct == exported
+    assert direct["kind"] == "simulated"
+    assert direct["rows"] == read_table(export / "visits.csv")["feedback_option"].isna().sum() > 0
+    assert any(each["no_click"] for each in direct["failing"])
+    assert load_ranking(ranking).documents
+    assert run("predict", model, export, "--out", export / "visits.csv").exit_code == 1
+
+
+def test_without_queries_there_are_scores_and_a_note(model, tmp_path):
+    path = tmp_path / "dwell.csv"
+    path.write_text("duration_seconds,label\n3,Satisfied\n70,\n", encoding="utf-8")
+    found = json.loads(run("predict", model, path, "--json").stdout)
+    assert (found["rows"], found["unrated"]) == (2, 1)
+    assert "--query" in found["note"]
+    refused = run("predict", model, path, "--failing", tmp_path / "failing.csv")
+    assert (refused.exit_code, "no queries" in refused.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "message"),
+    [
+        ("--out", "visits.parquet", "a file of their own"),
+        ("--out", "scores.doc", "must end in"),
+        ("--out", "absent/scores.csv", "no folder"),
+        ("--ranking", "notes.txt", "not a ranking"),
+    ],
+)
+def test_outputs_that_would_lose_something_are_refused(model, table, option, name, message):
+    (table.parent / "notes.txt").write_text("mine", encoding="utf-8")
+    result = run("predict", model, table, option, table.parent / name)
+    assert (result.exit_code, message in result.stderr) == (1, True)
