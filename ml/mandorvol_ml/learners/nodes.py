@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from .weka_numbers import threshold_form
 
-_WORDS = {"<=": "is at most", ">": "is more than", "=": "is", "!=": "is not"}
+_WORDS = {"<=": "at most ", ">": "more than ", "=": "", "!=": "not "}
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,6 @@ class Condition:
     @property
     def branch(self) -> str:
         return f"{self.operator} {self.value_text}"
-
-    @property
-    def words(self) -> str:
-        return f"{self.attribute} {_WORDS[self.operator]} {self.value_text}"
 
     def __str__(self) -> str:
         return f"{self.attribute} {self.branch}"
@@ -42,7 +38,12 @@ class Rule:
     def words(self) -> str:
         if not self.conditions:
             return f"{'Always' if self.coverage == 1 else 'Otherwise'} {self.label}."
-        return f"If {' and '.join(each.words for each in self.conditions)}, then {self.label}."
+        limits: dict[str, list[str]] = {}
+        for each in sorted(self.conditions, key=lambda each: each.operator != ">"):
+            limits.setdefault(each.attribute, []).append(_WORDS[each.operator] + each.value_text)
+        in_order = dict.fromkeys(each.attribute for each in self.conditions)
+        clauses = [f"{name} is {' and '.join(limits[name])}" for name in in_order]
+        return f"If {', and '.join(clauses)}, then {self.label}."
 
     def __str__(self) -> str:
         rows = f"{self.covered:,.2f}".rstrip("0").rstrip(".")

@@ -1,6 +1,5 @@
 """An ordered list of rules: the first that applies to a row decides its class."""
 
-from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from typing import Any, Self
 
@@ -33,7 +32,10 @@ class RuleModel(Model):
 
     def predict_proba(self, values: Floats) -> Floats:
         shares = self.weights / self.weights.sum(axis=1, keepdims=True)
-        return shares[first_applying(self.schema, self.conditions, values)]
+        first = np.zeros(len(values), np.intp)
+        for place, conditions in reversed(list(enumerate(self.conditions))):
+            first[holding(self.schema, conditions, values).all(axis=0)] = place
+        return shares[first]
 
     def rules(self) -> list[Rule]:
         rules, total = [], float(self.weights.sum())
@@ -78,10 +80,3 @@ def holding(schema: Schema, conditions: Conditions, values: Floats) -> NDArray[n
         value = float(condition.value) if labels is None else labels.index(condition.value)
         _COMPARISONS[condition.operator](values[:, place], value, out=result)
     return holds
-
-
-def first_applying(schema: Schema, rules: Iterable[Conditions], values: Floats) -> NDArray[np.intp]:
-    first = np.zeros(len(values), np.intp)
-    for place, conditions in reversed(list(enumerate(rules))):
-        first[holding(schema, conditions, values).all(axis=0)] = place
-    return first

@@ -12,7 +12,7 @@ from .compiling import entry_point
 from .dealing import deal_training_rows
 from .j48 import J48
 from .nodes import Rule
-from .rule_model import Conditions, Floats, RuleModel, first_applying, holding
+from .rule_model import Conditions, Floats, RuleModel, holding
 from .schema import Schema, label_text
 from .table import Rows, Table
 
@@ -30,7 +30,7 @@ class Rules(Learner):
 
     Attributes:
         confidence: `-C`, for the tree.
-        min_leaf: `-M`, for the tree.
+        min_leaf: `-M`, for the tree; also the fewest rows that a rule must decide.
         folds: `-N`. One of this many folds of people is held out.
         seed: `-Q`. Deals people into the folds.
     """
@@ -67,7 +67,7 @@ class Rules(Learner):
         values = np.asfortranarray(table.values[rows])
         sample = _Sample(table.schema, values, table.classes[rows], table.weights[rows], held_out)
         rules = sample.helpful(sample.shortened(self._paths(table, growing)))
-        return sample.model(rules)
+        return sample.model(rules, self.min_leaf)
 
     @classmethod
     def read_model(cls, data: dict[str, Any], schema: Schema) -> RuleModel:
@@ -126,15 +126,19 @@ class _Sample:
                 kept.insert(0, rule)
         return kept
 
-    def model(self, rules: list[_Candidate]) -> RuleModel:
-        """Count the rows that each rule decides; one that decides none goes."""
-        conditions = [*(rule.conditions for rule in rules), ()]
-        weights = np.zeros((len(conditions), len(self.schema.classes)))
-        first = first_applying(self.schema, conditions, self.values)
-        np.add.at(weights, (first, self.classes), self.weights)
-        used = weights.sum(axis=1) > 0
-        conditions, weights = list(compress(conditions, used)), weights[used]
-        conditions[-1] = ()
+    def model(self, rules: list[_Candidate], least: float) -> RuleModel:
+        """Count the rows that each rule decides; a rule that is left too few of them goes."""
+        conditions, counted = [], []
+        undecided = np.ones(len(self.classes), bool)
+        for rule in [*rules, _Candidate((), 0, np.arange(len(self.classes)))]:
+            rows = rule.rows[undecided[rule.rows]]
+            if self.weights[rows].sum() >= least or (len(rows) and not rule.conditions):
+                undecided[rows] = False
+                conditions.append(rule.conditions)
+                counted.append(
+                    np.bincount(self.classes[rows], self.weights[rows], len(self.schema.classes))
+                )
+        conditions[-1], weights = (), np.array(counted)
         while len(conditions) > 1 and weights[-2].argmax() == weights[-1].argmax():
             weights[-2] += weights[-1]
             conditions, weights = [*conditions[:-2], ()], weights[:-1]

@@ -113,4 +113,5 @@ def test_a_trees_rules_keep_only_the_tightest_bounds():
     rules = J48().fit(X, np.arange(80) // 20).rules_
     assert rules[0].conditions == (Condition("x", "<=", 19),)
     assert set(rules[1].conditions) == {Condition("x", ">", 19), Condition("x", "<=", 39)}
+    assert rules[1].words == "If x is more than 19 and at most 39, then 1."
     assert [rule.coverage for rule in rules] == [0.25] * 4
