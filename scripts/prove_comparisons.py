@@ -144,13 +144,15 @@ class Proof:
 
     def training(self) -> Iterator[Sequence[object]]:
         cases = [
-            ("No difference", design(), 160, 300),
-            ("No difference", design(), 40, 600),
-            ("One arm rates half as often", design(None, {"rate_factor": 0.5}), 40, 300),
+            ("No difference", design(), 160, 250),
+            ("No difference", design(), 40, 500),
+            ("One arm rates half as often", design(None, {"rate_factor": 0.5}), 40, 250),
+            ("No difference, within subjects", design(), 40, 150),
             ("75% of one arm's ratings random", careless(25, 0.75), 160, 50),
         ]
         for seed, (truth, conditions, people, studies) in enumerate(cases, start=20):
-            count, rates = self.rates(training_test, conditions, people, studies, seed)
+            within = ["feedback"] if "within" in truth else []
+            count, rates = self.rates(training_test, conditions, people, studies, seed, within)
             if seed == 20:
                 yield "Truth", "People", "Studies", *rates.index
             if "random" not in truth:

@@ -60,7 +60,7 @@ def describe_skipping(sample: Sample, scores: Floats | str) -> dict[str, Skippin
     return described
 
 
-def _person_means(person: Codes, values: Floats, rows: np.ndarray) -> Floats:
+def _person_means(person: Codes, values: np.ndarray, rows: np.ndarray) -> Floats:
     people = person.max(initial=-1) + 1
     with np.errstate(invalid="ignore"):
         return np.bincount(person[rows], values[rows], people) / np.bincount(

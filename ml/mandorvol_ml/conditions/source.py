@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from os import PathLike
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -10,7 +11,7 @@ from mandorvol_ml.data.columns import VISIT_COLUMNS
 from mandorvol_ml.data.names import find_column
 from mandorvol_ml.errors import InputError
 
-Source = Dataset | StudyTables | pd.DataFrame | str | PathLike[str]
+Source: TypeAlias = Dataset | StudyTables | pd.DataFrame | str | PathLike[str]
 
 
 def read_source(

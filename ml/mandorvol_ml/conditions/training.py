@@ -111,7 +111,7 @@ def _finding(
     contrasts = []
     for a, b in pairs:
         gap = round(observed[b] - observed[a], 9)
-        error = np.std((redrawn[:, b] - redrawn[:, a]).round(9), ddof=1)
+        error = float((redrawn[:, b] - redrawn[:, a]).round(9).std(ddof=1))
         found = t_inference(gap, error, len(redrawn) - 1, len(pairs))
         if shuffled is not None:
             p = _permutation_p(gap, (shuffled[:, b] - shuffled[:, a]).round(9))
@@ -154,6 +154,7 @@ def _permutation_p(gap: float, shuffled: Floats) -> float:
 def _verdict(found: Inference, margin: float) -> Verdict:
     if -margin < found.low and found.high < margin:
         return "as good"
-    if found.p < ALPHA and found.low * found.high > 0:
+    beyond_margin = found.low > margin or found.high < -margin
+    if beyond_margin or (found.p < ALPHA and found.low * found.high > 0):
         return "better" if found.estimate > 0 else "worse"
     return "undecided"

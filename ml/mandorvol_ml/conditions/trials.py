@@ -35,7 +35,7 @@ class Trial:
 
     @classmethod
     def of(cls, sample: Sample, layout: Layout, rng: Generator) -> Self:
-        """Thin once, at random, until every level has as many ratings in each stratum."""
+        """The ratings in the comparable part of the design, thinned at random to equal size."""
         stratum, level = np.divmod(sample.unit_cell[sample.unit], len(sample.levels))
         row = np.flatnonzero(
             sample.rated & np.isin(level, layout.levels) & np.isin(stratum, layout.strata)
@@ -43,12 +43,6 @@ class Trial:
         level = np.searchsorted(layout.levels, level[row])
         stratum = np.searchsorted(layout.strata, stratum[row])
         people, person = np.unique(sample.unit_person[sample.unit[row]], return_inverse=True)
-        kept = np.zeros(len(row), bool)
-        for part in range(len(layout.strata)):
-            cells = [np.flatnonzero((stratum == part) & (level == k)) for k in np.unique(level)]
-            size = min(map(len, cells))
-            for rows in cells:
-                kept[rng.choice(rows, size, replace=False)] = True
         return cls(
             table=sample.table,
             levels=len(layout.levels),
@@ -57,23 +51,34 @@ class Trial:
             person=person,
             level=level,
             stratum=stratum,
-            kept=kept,
+            kept=np.ones(len(row), bool),
             copies=np.ones(len(people), np.int64),
-        )
+        )._thinned(rng)
+
+    def _thinned(self, rng: Generator) -> Self:
+        """With as many ratings of each level in each stratum, and no more than there were."""
+        kept = np.zeros(len(self.row), bool)
+        for stratum in range(self.stratum.max() + 1):
+            here = self.stratum == stratum
+            cells = [np.flatnonzero(here & (self.level == k)) for k in range(self.levels)]
+            size = min(self.kept[here].sum() // self.levels, *map(len, cells))
+            for rows in cells:
+                kept[rng.choice(rows, size, replace=False)] = True
+        return replace(self, kept=kept)
 
     def _blocks(self) -> Codes:
         return blocks_of(self.person, self.stratum * self.levels + self.level)
 
     def shuffled(self, rng: Generator) -> Self:
-        """As if the levels had been dealt out again, within the other factors."""
+        """As if the levels had been dealt out again, within the other factors, and thinned again."""
         people = len(self.copies)
         if self.within:
             renamed = rng.permuted(np.tile(np.arange(self.levels), (people, 1)), axis=1)
-            return replace(self, level=renamed[self.person, self.level])
+            return replace(self, level=renamed[self.person, self.level])._thinned(rng)
         level, block = np.empty(people, np.int64), blocks_of(self.person, self.stratum)
         level[self.person] = self.level
         level[np.argsort(block, kind="stable")] = level[np.lexsort((rng.random(people), block))]
-        return replace(self, level=level[self.person])
+        return replace(self, level=level[self.person])._thinned(rng)
 
     def redrawn(self, rng: Generator) -> Self:
         """As if other people had taken part: a bootstrap within the conditions."""

@@ -118,8 +118,8 @@ def as_study(
     log = pd.DataFrame(
         {own: as_labels(visits[name]).astype("str") for own, name in names.items() if name}
     )
-    position = pd.to_numeric(visits[rank], errors="coerce") if rank else np.nan
-    if rank and key(rank) == "rank" and visits[rank].notna().any():
+    position = pd.to_numeric(visits[rank] if rank else pd.Series(np.nan, log.index), "coerce")
+    if rank and key(rank) == "rank" and position.notna().any():
         position -= min(position.min(), 1)  # people count ranks from 0 or from 1
     log = log.assign(search=log["query"], absolute_position=position)
     if "url" not in log and "title" not in log:

@@ -74,6 +74,8 @@ def command(
     MODEL comes from `mandorvol train --save`. DATA is a study folder, an export folder, or a
     table (ARFF, CSV, TSV, xlsx, Parquet), which needs no ratings.
     """
+    import numpy as np
+
     from mandorvol_ml import prediction
     from mandorvol_ml.learners import load_model
 
@@ -81,7 +83,7 @@ def command(
     model = load_model(model_path)
     visits, study = _read(DataSource(data, {}, pilots, database), sheet)
     target = _rating_column(visits, model, target)
-    no_rating = visits[target].isna() if target else visits.index == visits.index
+    no_rating = visits[target].isna().to_numpy() if target else np.ones(len(visits), bool)
     chosen = visits[no_rating] if unrated else visits
     scores = prediction.score_visits(model, chosen)
     scored = chosen.drop(columns=scores.columns, errors="ignore").join(scores)

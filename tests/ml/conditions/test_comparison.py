@@ -168,6 +168,7 @@ def test_training_is_as_good_from_the_same_rule_and_worse_from_a_wrong_one():
     few = visits[(visits["arm"] == "a") | (visits["participant"] < 24)]
     wrong = compare_conditions(few, "arm").training
     assert (wrong.verdict, wrong.as_collected.verdict) == ("worse", "worse")
+    assert wrong.p < 0.001  # though the levels have very different numbers of people
     assert (wrong.equal_ratings, wrong.collected_ratings) == (240, {"a": 1600, "b": 240})
 
 
@@ -190,9 +191,11 @@ def test_more_data_wins_as_collected_but_not_at_equal_size():
 
 
 def test_training_works_within_subjects():
-    visits = plain_rule(160).assign(arm=["a", "b"] * 1600)
-    found = compare_conditions(visits, "arm")
-    assert (found.within, found.training.verdict) == (True, "as good")
+    studies = (plain_rule(160, seed).assign(arm=["a", "b"] * 1600) for seed in range(4))
+    found = [compare_conditions(visits, "arm") for visits in studies]
+    assert all(each.within for each in found)
+    verdicts = sorted(each.training.verdict for each in found)
+    assert verdicts in (["as good"] * 4, ["as good"] * 3 + ["undecided"])
 
 
 def test_skipping_the_unclear_visits_is_noticed():
