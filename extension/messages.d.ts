@@ -88,6 +88,10 @@ export interface Shared {
   prompt: Element | null;
   /** Takes the prompt away, also one that is only saying thanks. */
   clear?: () => void;
+  /** The pointer is on the prompt. */
+  pointedAt: boolean;
+  /** The document itself is going, so it still shows the page that was measured. */
+  leaving: boolean;
   /** A pop-up covers the page. */
   blocked: boolean;
   /** The document has gone on to show another page, as single-page sites do. */

@@ -2,7 +2,7 @@
 
 import { meansErased, request } from "./collector.js";
 import { countEvents, removeEvents } from "./database.js";
-import { enrol, presetStudy, refreshSettings } from "./enrolment.js";
+import { enrol, presetCollector, refreshSettings } from "./enrolment.js";
 import { activityOf } from "./recorder/participation.js";
 import { currentState, dispatch, send, whenSaved } from "./runner.js";
 
@@ -33,7 +33,7 @@ export const commands = {
     return { collector, code, settings, deadline, unsent, activity: activityOf(found) };
   },
 
-  preset: presetStudy,
+  preset: presetCollector,
   refresh: refreshSettings,
 
   /**

@@ -9,24 +9,48 @@ import { currentState, dispatch, whenSaved } from "./runner.js";
 
 /** Inputs wait for fresh settings, so that a search counts under the task that was just begun. */
 const SETTINGS_MS = 5000;
+const POLICY_MS = 500;
+const RETRY_MS = 1000;
+
+/** @param {number} ms */
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 let asked = 0;
 let answered = 0;
 
+/** @returns {Promise<Build>} empty for the generic build */
+const readBuild = () =>
+  fetch(chrome.runtime.getURL("study.json"))
+    .then((response) => response.json())
+    .catch(() => ({}));
+
 /**
- * The study that this build or this computer is set up for, if any.
- * @returns {Promise<Build>}
+ * The study that this computer or this build is set up for, if any.
+ * @returns {Promise<string | undefined>}
  */
-export async function presetStudy() {
-  const [build, managed] = await Promise.all([
-    fetch(chrome.runtime.getURL("study.json"))
-      .then((response) => response.json())
-      .catch(() => ({})),
-    // Firefox refuses to read managed storage where no policy has set any.
+export async function presetCollector() {
+  /** @type {Build} Where no policy is set, Firefox refuses and Chromium may never answer. */
+  const managed = await Promise.race([
     chrome.storage.managed.get("collector").catch(() => ({})),
+    pause(POLICY_MS).then(() => ({})),
   ]);
-  const preset = { ...build, ...managed };
-  return { ...preset, collector: preset.collector?.replace(/\/+$/, "") };
+  return (managed.collector ?? (await readBuild()).collector)?.replace(/\/+$/, "");
+}
+
+/** A pilot's build joins by itself. Resolves to whether it has just done so. */
+export async function autostart() {
+  const { collector, ticket, autostart: wanted } = await readBuild();
+  while (wanted && collector && ticket && !(await currentState()).member) {
+    try {
+      await enrol(collector, ticket);
+      return true;
+    } catch (error) {
+      const passing = error instanceof CollectorError && [0, 429, 503].includes(error.status);
+      if (!passing) throw error;
+      await pause(RETRY_MS);
+    }
+  }
+  return false;
 }
 
 /**

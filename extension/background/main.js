@@ -3,10 +3,10 @@
 import { keyOf, readJoinLink } from "./addresses.js";
 import { commands } from "./commands.js";
 import { hearContent } from "./content-messages.js";
-import { enrol, presetStudy, refreshSettings } from "./enrolment.js";
+import { autostart, refreshSettings } from "./enrolment.js";
 import * as navigation from "./navigation.js";
 import { AWAY_MS } from "./recorder/attention.js";
-import { checkFront, checkPresence, currentState, dispatch, send } from "./runner.js";
+import { checkFront, checkPresence, dispatch, send } from "./runner.js";
 import { hasWindows } from "./tabs.js";
 
 const { webNavigation, tabs, windows, runtime } = chrome;
@@ -68,14 +68,12 @@ runtime.onMessage.addListener((message, sender, respond) => {
 });
 
 runtime.onInstalled.addListener(async () => {
-  const { collector, ticket, autostart } = await presetStudy();
-  const starts = autostart && collector && ticket && !(await currentState()).member;
-  if (starts) await enrol(collector, ticket);
+  const started = await autostart();
   // The person may be looking at a join link already, or a pilot at a result page.
   for (const { id } of await tabs.query({})) {
     const frame = id === undefined ? null : await webNavigation.getFrame({ tabId: id, frameId: 0 });
     if (id && frame && readJoinLink(frame.url)) await navigation.greetAtStudy(id, frame.url);
-    else if (id && frame && starts) navigation.adopt(id, frame.url);
+    else if (id && frame && started) navigation.adopt(id, frame.url);
   }
 });
 

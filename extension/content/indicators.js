@@ -8,10 +8,9 @@ var MandorvolIndicators = (() => {
 
   /** Each report also wakes a background that was stopped. */
   const REPORT_MS = 2000;
-  /** A longer rest ends a scroll, or a stroke of the mouse. */
+  /** A longer rest ends a stroke of the mouse, or a scroll. */
   const REST_MS = 300;
-  /** A scroll this soon after the person's input is theirs, not the page's own. */
-  const CAUSE_MS = 1000;
+  const SCROLL_REST_MS = 600;
   const MODIFIERS = ["Shift", "Control", "Alt", "AltGraph", "Meta"];
 
   const noCounts = () => ({
@@ -61,11 +60,12 @@ var MandorvolIndicators = (() => {
     let touched = false;
     let moved = false;
     let everTouched = false;
-    /** Whether the page's sizes or the place in it may have changed since the last report. */
+    /** Whether the page's sizes may have changed since the last report. */
     let stale = true;
     let depth = 0;
-    let [inputAt, scrolledAt, printedAt, tabbedAt] = Array(4).fill(-Infinity);
-    let pressed = false;
+    let [scrolledAt, printedAt, tabbedAt] = [-Infinity, -Infinity, -Infinity];
+    /** Until the person has done something, any scrolling is the page's own. */
+    let driven = false;
     /** @type {unknown[]} */
     let selected = [];
     /** @type {import("../messages").Point | null} */
@@ -83,7 +83,7 @@ var MandorvolIndicators = (() => {
 
     /** @param {boolean} [sized] false once the document may show the next page already */
     function report(sized = true) {
-      if (!sized || performance.now() - stroke.at > REST_MS) endStroke();
+      if (signal.aborted || performance.now() - stroke.at > REST_MS) endStroke();
       let properties = {};
       if (isHtml && sized && stale && document.readyState !== "loading") {
         // While images are still coming the page is shorter than it will be.
@@ -129,10 +129,8 @@ var MandorvolIndicators = (() => {
       );
     }
 
-    /** @param {Event} event */
-    function noteInput(event) {
-      inputAt = event.timeStamp;
-      touched = true;
+    function noteInput() {
+      touched = driven = true;
       // The background tells a link from a redirect by this, so it must know before either.
       if (!everTouched) report();
       everTouched = true;
@@ -145,13 +143,7 @@ var MandorvolIndicators = (() => {
       selected = now;
     }
 
-    on("pointerdown", (event) => {
-      pressed = true;
-      noteInput(event);
-    });
-    on("pointerup", () => (pressed = false));
-    on("wheel", (event) => (inputAt = event.timeStamp));
-    on("touchmove", (event) => (inputAt = event.timeStamp));
+    on("pointerdown", noteInput);
     on("mouseup", noteSelection);
     on("keyup", noteSelection);
     for (const type of /** @type {const} */ (["click", "auxclick"])) {
@@ -166,31 +158,41 @@ var MandorvolIndicators = (() => {
     on("keydown", (event) => {
       if (!event.repeat && !MODIFIERS.includes(event.key)) counts.key_count += 1;
       tabbedAt = event.key === "Tab" ? event.timeStamp : -Infinity;
-      if (event.key === "Tab") inputAt = event.timeStamp;
-      else noteInput(event);
+      if (event.key !== "Tab") noteInput();
     });
     on("copy", () => {
       if (navigator.userActivation.isActive || selected.length) counts.copy_count += 1;
     });
-    on("scroll", ({ timeStamp }) => {
-      const byPerson = pressed || timeStamp - inputAt < CAUSE_MS;
-      if (byPerson && timeStamp - scrolledAt > REST_MS) counts.scroll_count += 1;
-      if (byPerson) scrolledAt = timeStamp;
-      stale = true;
+    // Not `scroll`, which comes with every frame.
+    addEventListener(
+      "scrollend",
+      ({ isTrusted, timeStamp }) => {
+        if (!isTrusted) return;
+        if (driven && timeStamp - scrolledAt > SCROLL_REST_MS) counts.scroll_count += 1;
+        if (driven) scrolledAt = timeStamp;
+        noteDepth();
+      },
+      { capture: true, passive: true, signal },
+    );
+    // A wheel listener makes every turn wait for the page's thread, so it hears only the first.
+    addEventListener("wheel", ({ isTrusted }) => (driven ||= isTrusted), {
+      capture: true,
+      passive: true,
+      once: true,
+      signal,
     });
-    on("scrollend", noteDepth);
 
     const options = { capture: true, passive: true, signal };
     addEventListener(
       "mousemove",
-      ({ isTrusted, target, timeStamp, clientX: x, clientY: y }) => {
+      ({ isTrusted, timeStamp, clientX: x, clientY: y }) => {
         if (!isTrusted) return;
         if (timeStamp - stroke.at > REST_MS) endStroke();
         else if (pointer) {
           stroke.distance += Math.hypot(x - pointer.x, y - pointer.y);
           stroke.ms += timeStamp - stroke.at;
         }
-        stroke.forPrompt ||= shared.blocked || target === shared.prompt;
+        stroke.forPrompt ||= shared.blocked || shared.pointedAt;
         stroke.at = timeStamp;
         pointer = { x, y };
         moved = true;
@@ -218,16 +220,15 @@ var MandorvolIndicators = (() => {
       options,
     );
     addEventListener("visibilitychange", () => report(), options);
-    addEventListener("DOMContentLoaded", () => report(), options);
     addEventListener("load", () => report(), { signal });
 
     const timer = setInterval(() => document.hidden || report(), REPORT_MS);
     signal.addEventListener("abort", () => {
       clearInterval(timer);
-      report(false);
+      report(shared.leaving);
     });
     // A later page of a single-page site is not drawn yet when its address changes.
-    report(fetched);
+    if (fetched && document.readyState === "complete") report();
   }
 
   return { measure };

@@ -13,7 +13,7 @@ MandorvolPage ??= (() => {
   /** @type {Map<string, {signature: string, stop: AbortController}>} */
   const running = new Map();
   /** @type {import("../messages").Shared} */
-  const shared = { prompt: null, blocked: false, moved: false };
+  const shared = { prompt: null, pointedAt: false, leaving: false, blocked: false, moved: false };
   let current = "";
   let asked = 0;
   let answered = 0;
@@ -75,7 +75,10 @@ MandorvolPage ??= (() => {
 
   // The back/forward cache keeps the page as it is left, so it is left clean.
   addEventListener("pagehide", ({ isTrusted }) => {
-    if (isTrusted) follow(null);
+    if (!isTrusted) return;
+    shared.leaving = true;
+    follow(null);
+    shared.leaving = false;
   });
   addEventListener("pageshow", ({ isTrusted, persisted }) => {
     if (isTrusted && persisted) ask();

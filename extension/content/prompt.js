@@ -134,7 +134,8 @@ var MandorvolPrompt = (() => {
       clearTimeout(timer);
       dialog?.close();
       host.remove();
-      if (shared.prompt === host) Object.assign(shared, { prompt: null, blocked: false });
+      if (shared.prompt !== host) return;
+      Object.assign(shared, { prompt: null, pointedAt: false, blocked: false });
     }
 
     /** @param {Event} event */
@@ -170,6 +171,8 @@ var MandorvolPrompt = (() => {
     leave.addEventListener("click", ({ isTrusted, detail, timeStamp }) => {
       if (isTrusted && detail <= 1 && (answered || timeStamp >= armedAt)) tell({ type: "wants_out" });
     });
+    card.addEventListener("pointerenter", () => (shared.pointedAt = true));
+    card.addEventListener("pointerleave", () => (shared.pointedAt = false));
     card.addEventListener("pointerdown", ({ timeStamp }) => (pressedAt = timeStamp));
     card.addEventListener("keydown", (event) => {
       if (event.key === "Escape" && kind !== "modal") dismiss(event);

@@ -52,7 +52,7 @@ var MandorvolRoom = (() => {
     /** Fixed headers, menus and cookie bars take no notice of the page's margin. */
     function shiftFixed() {
       const box = surface.getBoundingClientRect();
-      const points = [0.01, 0.1, 0.5, 0.9, 0.99].map((share) =>
+      const points = [0.02, 0.5, 0.98].map((share) =>
         kind === "panel" ? [box.width / 4, box.height * share] : [box.width * share, box.bottom - 24],
       );
       const beneath = new Set(points.flatMap(([x, y]) => document.elementsFromPoint(x, y)));
@@ -71,10 +71,19 @@ var MandorvolRoom = (() => {
       }
     }
 
-    function shiftSoon() {
+    /** @param {number} delay */
+    function shiftAfter(delay) {
       clearTimeout(timer);
-      timer = setTimeout(shiftFixed, 300);
+      timer = setTimeout(() => {
+        shiftFixed();
+        // Some bars become fixed only once the page is scrolled or clicked.
+        for (const type of ["scrollend", "click"]) {
+          addEventListener(type, shiftLater, { once: true, signal });
+        }
+      }, delay);
     }
+
+    const shiftLater = () => shiftAfter(2000);
 
     function fit() {
       const wanted = kind === "panel" ? surface.offsetWidth : surface.offsetHeight;
@@ -82,19 +91,18 @@ var MandorvolRoom = (() => {
       giveBack();
       size = wanted;
       shrinkPage();
-      shiftSoon();
+      shiftAfter(300);
     }
 
     function refit() {
       if (kind === "band") giveBack();
       fit();
-      shiftSoon();
+      shiftAfter(300);
     }
 
     const resizes = new ResizeObserver(() => requestAnimationFrame(() => signal.aborted || fit()));
     resizes.observe(surface);
     addEventListener("load", refit, { signal });
-    addEventListener("scrollend", shiftSoon, { signal });
     addEventListener("beforeprint", giveBack, { signal });
     addEventListener("afterprint", fit, { signal });
     signal.addEventListener("abort", () => {

@@ -12,6 +12,7 @@ const ACTIVITIES = {
   left: "You have left the study",
 };
 
+const preset = ask("preset");
 let collector = "";
 let leaving = location.hash === "#leave";
 
@@ -52,7 +53,7 @@ async function draw() {
   byId("outside").hidden = standing !== null;
   byId("inside").hidden = standing === null;
   write("title", standing?.settings.study.title ?? "Search study");
-  collector = standing?.collector ?? (await ask("preset")).collector ?? "";
+  collector = standing?.collector ?? (await preset) ?? "";
   byId("preset").hidden = !collector;
   if (!standing) return;
 
