@@ -45,13 +45,16 @@ def postgres():
 
 
 @pytest.fixture
-def database(request):
+def database(request, monkeypatch):
     """What `--database` would be: None for SQLite, else the URL of an empty database."""
+    monkeypatch.delenv("MANDORVOL_DATABASE", raising=False)  # never a real study's
     if getattr(request, "param", "sqlite") == "sqlite":
         return None
-    return request.getfixturevalue("postgres").new_database(
+    url = request.getfixturevalue("postgres").new_database(
         own_files="on_disk" in request.fixturenames
     )
+    monkeypatch.setenv("MANDORVOL_DATABASE", url)  # for the commands that a test runs
+    return url
 
 
 @pytest.fixture

@@ -21,7 +21,7 @@ from mandorvol.errors import UserError
 def command(folder: Path, out: Path | None, database: str | None, as_json: bool) -> None:
     """Copy the study's whole record into one file, also while it runs."""
     from mandorvol.store import open_store
-    from mandorvol.store.store import DATABASE_FILE
+    from mandorvol.store.database import DATABASE_FILE
 
     if not database and not (folder / "data" / DATABASE_FILE).exists():
         raise UserError(f"{folder} has no record yet. If it is in PostgreSQL, give --database.")

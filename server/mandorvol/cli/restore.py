@@ -28,7 +28,7 @@ def command(folder: Path, backup: Path, merge: bool, database: str | None, as_js
 
     if not (folder / STUDY_FILE).is_file():
         raise UserError(f"{folder} is not a study: it has no {STUDY_FILE}.")
-    with open_store(folder, database) as store:
+    with open_store(folder, database, to_restore=True) as store:
         restored = restore(store, backup, merge=merge)
         lines = [
             f"Restored into {store.database}",

@@ -13,17 +13,17 @@ from sqlalchemy import ColumnElement, Connection, MetaData, Table, select
 
 from mandorvol.errors import UserError
 from mandorvol.store import migrations
-from mandorvol.store.database import Database, UnavailableError
+from mandorvol.store.database import DATABASE_FILE, Database, UnavailableError
 from mandorvol.store.erasure import Erasure
 from mandorvol.store.records import digest, now_ms
 from mandorvol.store.schema import backups, participants
 
 
 class Backups:
-    def __init__(self, database: Database, erasure: Erasure, folder: Path) -> None:
+    def __init__(self, database: Database, erasure: Erasure, data_folder: Path) -> None:
         self._database = database
         self._erasure = erasure
-        self._folder = folder
+        self._folder = data_folder / "backups"
 
     def make(self, path: Path | None = None) -> Path:
         """Copy the record as it stands at one instant, while collecting goes on."""
@@ -56,6 +56,8 @@ class Backups:
         """The known backups that hold a person or a search erased since they were made."""
         paths = {Path(row.path) for row in self._database.rows(backups.select())}
         paths |= {path.resolve() for path in self._folder.glob("*.sqlite")}
+        if not self._database.is_sqlite:  # left behind by a move
+            paths.add(self._folder.with_name(DATABASE_FILE))
         query = select(*participants.c["id", "deleted_searches"])
         now = {row[0]: row[1] for row in self._database.rows(query)} if paths else {}
         return [path for path in sorted(paths) if path.is_file() and self._holds_erased(path, now)]

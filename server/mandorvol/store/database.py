@@ -16,6 +16,7 @@ from mandorvol.errors import UserError
 
 Record = TypeVar("Record")
 
+DATABASE_FILE = "study.sqlite"
 MOST_VALUES = 5000  # in one `IN (...)`
 
 _WRITE_LOCK = 0x6D616E646F72  # any number, as long as every collector uses the same

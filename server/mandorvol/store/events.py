@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Select, Text, bindparam, cast, func, literal_column, select
+from sqlalchemy import ColumnElement, Select, bindparam, func, select
 
 from mandorvol.store.database import Database
 from mandorvol.store.records import Event, RejectedEvent
@@ -108,12 +108,10 @@ class Events:
 
     def _joined(self, row: Any) -> ColumnElement[str]:
         """Many events as one JSON text: row by row, Python would queue for its lock at each."""
-        quote = func.json_quote if self._database.is_sqlite else func.to_json
+        is_sqlite = self._database.is_sqlite
+        fill, quote = (func.printf, func.json_quote) if is_sqlite else (func.format, func.to_json)
         fields = [
             *(row.id, quote(row.stream), row.seq, quote(row.type), row.at),
             *(row.received_at, row.clock_offset, row.data, func.coalesce(row.extra, "null")),
         ]
-        joined: ColumnElement[str] = literal_column("'['", Text)
-        for field, after in zip(fields, ["','"] * (len(fields) - 1) + ["']'"], strict=True):
-            joined = joined + cast(field, Text) + literal_column(after, Text)
-        return func.aggregate_strings(joined, ",")
+        return func.aggregate_strings(fill(f"[{','.join(['%s'] * len(fields))}]", *fields), ",")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Table, case, func
+from sqlalchemy import Connection, Table, case, func, select
 
 from mandorvol.errors import UserError
 from mandorvol.store import migrations, schema
@@ -19,6 +19,7 @@ from mandorvol.store.erasure import PERSONAL_TABLES, SCRUB_DUE
 from mandorvol.store.records import digest
 from mandorvol.store.schema import participants
 from mandorvol.store.store import Store
+from mandorvol.store.writer import EVENT_COLUMNS, insert_events
 
 _SHARED_TABLES = [schema.study_versions, schema.urns, schema.settings, schema.backups]
 
@@ -95,9 +96,8 @@ def _copy_people(copy: Store, store: Store) -> tuple[int, int]:
             # A transaction for each person lets collecting go on, and shows nobody half a record.
             with store.transaction():
                 if not store.erasure.buried([digest(person.id)]):
-                    held = store.events.count(person.id)
                     _copy_person(source, store, person)
-                    events += store.events.count(person.id) - held
+                    events += _copy_events(source, store, person.id)
                     people += person.id not in known
         for table in (schema.tickets, schema.decisions):
             _copy_rows(source, store, table, None)
@@ -105,7 +105,9 @@ def _copy_people(copy: Store, store: Store) -> tuple[int, int]:
 
 
 def _copy_person(source: Connection, store: Store, person: Any) -> None:
-    store.database.add_missing(participants, [_unnumbered(participants, person._asdict())])
+    row = person._asdict()
+    del row["number"]  # people are numbered afresh, in their old order
+    store.database.add_missing(participants, [row])
     now, deleted = participants.c, person.deleted_searches
     store.database.execute(
         participants.update()
@@ -119,19 +121,20 @@ def _copy_person(source: Connection, store: Store, person: Any) -> None:
         )
     )
     for table in PERSONAL_TABLES:
-        _copy_rows(source, store, table, person.id)
+        if table is not schema.events:
+            _copy_rows(source, store, table, person.id)
     store.participants.touch(person.id)
     if person.kind != "simulated":
         store.tokens.add_code(person.id)  # this record may derive its codes from another key
 
 
+def _copy_events(source: Connection, store: Store, participant: str) -> int:
+    events = schema.events
+    query = select(*EVENT_COLUMNS).where(events.c.participant == participant).order_by(events.c.id)
+    with store.database.write() as target:
+        return sum(insert_events(target, page) for page in source.execute(query).partitions(2048))
+
+
 def _copy_rows(source: Connection, store: Store, table: Table, participant: str | None) -> None:
     for rows in pages_of(source, table, table.c.participant == participant):
-        store.database.add_missing(table, [_unnumbered(table, row) for row in rows])
-
-
-def _unnumbered(table: Table, row: dict[str, Any]) -> dict[str, Any]:
-    """Rows are numbered afresh, in their old order."""
-    if table.autoincrement_column is not None:
-        del row[table.autoincrement_column.name]
-    return row
+        store.database.add_missing(table, rows)

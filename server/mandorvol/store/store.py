@@ -4,10 +4,11 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Self
 
+from mandorvol.errors import UserError
 from mandorvol.store import migrations
 from mandorvol.store.backup import Backups
 from mandorvol.store.credentials import Tickets, Tokens
-from mandorvol.store.database import Database
+from mandorvol.store.database import DATABASE_FILE, Database
 from mandorvol.store.decisions import Decisions
 from mandorvol.store.erasure import Erasure
 from mandorvol.store.events import Events
@@ -16,7 +17,7 @@ from mandorvol.store.settings import Attempts, Settings, Versions
 from mandorvol.store.uploads import Uploads
 from mandorvol.store.writer import Writer
 
-DATABASE_FILE = "study.sqlite"
+_POSTGRESQL_NOTE = "postgresql.txt"
 
 
 class Store:
@@ -36,7 +37,7 @@ class Store:
         self.decisions = Decisions(database, self.participants)
         self.erasure = Erasure(database, self.participants, self.events, self.settings, data_folder)
         self.writer = Writer(database, self.erasure)
-        self.backups = Backups(database, self.erasure, data_folder / "backups")
+        self.backups = Backups(database, self.erasure, data_folder)
 
     def append_site_event(
         self, participant: str, type: str, data: object, at: int | None = None
@@ -58,20 +59,30 @@ class Store:
         self.close()
 
 
-def open_store(folder: Path | str, database: str | None = None) -> Store:
+def open_store(
+    folder: Path | str, database: str | None = None, *, to_restore: bool = False
+) -> Store:
     """Open the record in the study's data/ folder, or at a PostgreSQL URL; make it if new."""
     data = Path(folder).resolve() / "data"
     data.mkdir(mode=0o700, exist_ok=True)
     data.chmod(0o700)
     if not (data / ".gitignore").exists():
         (data / ".gitignore").write_text("*\n", encoding="utf-8")
-    file = data / DATABASE_FILE
+    file, note = data / DATABASE_FILE, data / _POSTGRESQL_NOTE
     if not database and not file.exists():
+        # A forgotten option must not start a second, empty record.
+        if note.exists() and not to_restore:
+            raise UserError(
+                f"This study's record is in {note.read_text(encoding='utf-8').strip()}. Give"
+                f" --database, or delete {note} to start an empty record in the study's folder."
+            )
         file.touch(mode=0o600)  # SQLite gives its log the same mode
     store = Store(Database.at_url(database) if database else Database.in_file(file), data)
     try:
         migrations.bring_up_to_date(store.database, store.backups.make)
         store.database.use_write_ahead_log()
+        if database and not note.exists():
+            note.write_text(f"{store.database}\n", encoding="utf-8")
     except BaseException:
         store.close()
         raise

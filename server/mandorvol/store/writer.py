@@ -5,7 +5,7 @@ from functools import cache
 from itertools import chain
 
 import msgspec
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import BigInteger, Connection, bindparam, func, select
 
 from mandorvol.protocol.events import DATA_TYPES, SITE_STREAM
 from mandorvol.store.database import Database, UnavailableError
@@ -17,8 +17,12 @@ from mandorvol.store.schema import assignments, events, participants, rejected_e
 
 REJECTED_CHARACTERS = 20_000
 
-_COLUMNS = "participant, stream, received_at, clock_offset, seq, type, at, data, extra"
-_ARRAYS = ["text", "text", "bigint", "bigint", "bigint", "text", "bigint", "text", "text"]
+EVENT_COLUMNS = events.c[
+    "participant", "stream", "received_at", "clock_offset", "seq", "type", "at", "data", "extra"
+]
+
+_COLUMNS = ", ".join(column.name for column in EVENT_COLUMNS)
+_ARRAYS = ["bigint" if isinstance(each.type, BigInteger) else "text" for each in EVENT_COLUMNS]
 _INSERT_POSTGRESQL = (
     f"INSERT INTO events ({_COLUMNS}) SELECT * FROM"
     f" unnest({', '.join(f'%b::{kind}[]' for kind in _ARRAYS)}) ON CONFLICT DO NOTHING"
@@ -132,8 +136,7 @@ class Writer:
         for batch in batches:
             shared = (batch.participant, batch.stream, batch.received_at, batch.clock_offset)
             rows += [shared + event for event in batch.events]
-        insert = _insert_sqlite if self._database.is_sqlite else _insert_postgresql
-        if rows and insert(connection, rows) < len(rows):
+        if rows and insert_events(connection, rows) < len(rows):
             raise _NotAllNewError
         for participant, _, received_at, _, _, type, _, data, _ in rows:
             if type == "status":
@@ -144,7 +147,13 @@ class Writer:
         )
 
 
-def _insert_sqlite(connection: Connection, rows: list[tuple]) -> int:
+def insert_events(connection: Connection, rows: Sequence[Sequence]) -> int:
+    """Insert rows of EVENT_COLUMNS whose numbers are free, and count them."""
+    insert = _insert_sqlite if connection.dialect.name == "sqlite" else _insert_postgresql
+    return insert(connection, rows)
+
+
+def _insert_sqlite(connection: Connection, rows: Sequence[Sequence]) -> int:
     """Use few statements: each one gives up Python's lock, and queues to get it back."""
     stored = start = 0
     while left := len(rows) - start:
@@ -162,7 +171,7 @@ def _sqlite_statement(rows: int) -> str:
     return f"INSERT INTO events ({_COLUMNS}) VALUES {values} ON CONFLICT DO NOTHING"
 
 
-def _insert_postgresql(connection: Connection, rows: list[tuple]) -> int:
+def _insert_postgresql(connection: Connection, rows: Sequence[Sequence]) -> int:
     columns = tuple(list(column) for column in zip(*rows, strict=True))
     return connection.exec_driver_sql(_INSERT_POSTGRESQL, columns).rowcount
 

@@ -32,7 +32,8 @@ on_both_databases = True
 
 def run(*arguments, database=None):
     options = ["--database", database] if database else []
-    return CliRunner().invoke(main, [*map(str, arguments), *options], catch_exceptions=False)
+    runner = CliRunner(env={"MANDORVOL_DATABASE": None})
+    return runner.invoke(main, [*map(str, arguments), *options], catch_exceptions=False)
 
 
 def record(store):
@@ -96,6 +97,22 @@ def test_a_study_moves_whole_to_the_other_database(
         assert person.me().json == before
         assert person.send(event(20))["stored"] == 1
         Person(person.client)
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_a_move_to_postgresql_leaves_no_second_record_unnoticed(people, folder, store, postgres):
+    url, backup = postgres.new_database(), store.backups.make()
+    store.close()
+    with open_store(folder, url) as moved:
+        restore(moved, backup)
+        moved.erasure.erase(people[0].id)
+        assert folder / "data/study.sqlite" in moved.backups.holding_erased()
+    for file in (folder / "data").glob("study.sqlite*"):
+        file.unlink()
+    with pytest.raises(UserError, match="Give --database"):
+        open_store(folder)
+    assert json.loads(run("restore", folder, backup, "--json").stdout)["erased"] == 1
+    open_store(folder).close()
 
 
 def test_restoring_keeps_newer_data_and_brings_back_nothing_erased(people, client, store):
