@@ -1,5 +1,7 @@
 import io
 
+import pytest
+
 from tests.server.participant.visitor import Visitor, recorded
 
 STUDY = """
@@ -16,6 +18,7 @@ platform = "campus"
 left = "GONE"
 """
 TRACES = [b"student-4711", b"lighthouse keeper", b"kim@uni.test", b"uploaded words"]
+searches_the_files = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 
 
 def take_part(app):
@@ -29,6 +32,7 @@ def traces_in(folder):
     return [trace for trace in TRACES if any(trace in content for content in files)]
 
 
+@searches_the_files
 def test_leaving_stops_recording_and_keeps_the_record(app, design, store, folder):
     design(STUDY)
     visitor = take_part(app)
@@ -48,6 +52,7 @@ def test_a_completer_keeps_their_code_if_they_then_leave(visitor, design):
     assert visitor.join().send().send().report("status", action="leave").heading == "Thank you"
 
 
+@searches_the_files
 def test_a_code_erases_every_trace_from_any_browser(app, design, store, folder):
     design(STUDY)
     visitor, other = take_part(app), Visitor(app).join("/?id=other")
