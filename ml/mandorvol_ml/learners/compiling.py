@@ -69,4 +69,5 @@ def inner(**options: Any) -> Decorator:
 
     Reference counting is off: it costs two atomic operations for each array in each call.
     """
-    return numba.njit(**(_ALWAYS | {"_nrt": False, "no_cpython_wrapper": True} | options))
+    options.update(_ALWAYS, _nrt=False, no_cpython_wrapper=True)
+    return numba.njit(**options)

@@ -138,7 +138,7 @@ class _Sample:
                 counted.append(
                     np.bincount(self.classes[rows], self.weights[rows], len(self.schema.classes))
                 )
-        conditions[-1], weights = (), np.array(counted)
+        conditions[-1], weights = (), np.array(counted, np.float64)
         while len(conditions) > 1 and weights[-2].argmax() == weights[-1].argmax():
             weights[-2] += weights[-1]
             conditions, weights = [*conditions[:-2], ()], weights[:-1]

@@ -38,7 +38,7 @@ def test_raising_with_many_missing_values():
     assert str(unraised.fit_table(table)) != str(J48(mdl_correction=False).fit_table(table))
 
 
-@pytest.mark.parametrize("light", [2e-5, 5e-5, 7e-5])
+@pytest.mark.parametrize("light", [1.5e-4, 2e-4, 2.5e-4, 3e-4])
 def test_a_long_chain_of_near_ties_is_followed_from_its_start(light):
     """Each cut beats the last by less than the tolerance, so skipping early ones would show."""
     weights = [100, 100, 100, *[light] * 700, 100, 100, 100]
