@@ -12,7 +12,7 @@ from mandorvol_ml.errors import InputError
 
 from . import arff_tokens as token
 from .arff_dates import DEFAULT_PATTERN, parse_dates
-from .decoding import read_text
+from .decoding import read_as_utf8
 from .limits import check_shape
 from .loaded import LoadedTable, Places, shown
 from .numbers import first_true, to_floats
@@ -63,7 +63,7 @@ class _Tokens:
 
 
 def read_arff(path: Path) -> LoadedTable:
-    tokens = _Tokens(read_text(path).encode() + b"\n")
+    tokens = _Tokens(read_as_utf8(path) + b"\n")
     attributes, data_line = _read_header(tokens)
     starts, numbers = tokens.starts[data_line:].copy(), tokens.numbers[data_line:]
     starts[0] += 1  # a row may follow @data on its line

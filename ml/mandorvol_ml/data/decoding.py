@@ -1,4 +1,4 @@
-"""A file's bytes as text."""
+"""A file's bytes in one encoding."""
 
 import json
 from pathlib import Path
@@ -6,11 +6,11 @@ from pathlib import Path
 from mandorvol_ml.errors import InputError
 
 
-def read_text(path: Path) -> str:
-    """Decode UTF-8, or the UTF-16 that spreadsheets call Unicode text."""
+def read_as_utf8(path: Path) -> bytes:
+    """From UTF-8, with or without a mark, or the UTF-16 that spreadsheets call Unicode text."""
     content = path.read_bytes()
     try:
-        return content.decode(json.detect_encoding(content))
+        return content.decode(json.detect_encoding(content)).encode()
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(

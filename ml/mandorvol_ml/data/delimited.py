@@ -1,7 +1,7 @@
 """Reads CSV and TSV, whichever separator they use."""
 
 import csv
-import re
+import io
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,24 +10,23 @@ from pathlib import Path
 
 from mandorvol_ml.errors import InputError
 
-from .decoding import read_text
+from .decoding import read_as_utf8
 from .grid import Grid, Row, find_table
 
 # Commas also occur inside numbers and labels, so the others win a tie.
 _SEPARATORS = "\t;|,"
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _SAMPLE_ROWS = 100
 
 
 def read_delimited(path: Path) -> Grid:
-    text = read_text(path)
+    text = read_as_utf8(path)
     separator = max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
     # Spreadsheets separate by semicolons where the comma is the decimal mark.
     return find_table(_rows(text, separator), "line", {";": ",", ",": "."}.get(separator))
 
 
-def _rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
-    lines = map(re.Match.group, _LINE.finditer(text))
+def _rows(text: bytes, separator: str, strict: bool = True) -> Iterator[Row]:
+    lines = io.TextIOWrapper(io.BytesIO(text), encoding="utf-8", newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     number = 1
     try:
@@ -41,7 +40,7 @@ def _rows(text: str, separator: str, strict: bool = True) -> Iterator[Row]:
         ) from None
 
 
-def _regularity(text: str, separator: str) -> int:
+def _regularity(text: bytes, separator: str) -> int:
     """How many of the first rows this separator cuts into the same number of values."""
     widths: Counter[int] = Counter()
     with suppress(InputError):

@@ -12,6 +12,11 @@ def is_number(column: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
 
 
+def known_numbers(column: pd.Series) -> np.ndarray:
+    values = column.to_numpy(float, na_value=np.nan)
+    return values[~np.isnan(values)]
+
+
 def as_labels(column: pd.Series) -> pd.Series:
     """A Categorical of text. Labels that have no declared order are sorted."""
     if pd.api.types.is_bool_dtype(column.dtype) and not isinstance(

@@ -1,7 +1,7 @@
 """Finds the table in a sheet of text cells: its header, its rows, and nothing around them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -20,7 +20,7 @@ Row = tuple[int, list[str]]
 """A line's or spreadsheet row's number, and its cells."""
 
 _SAMPLE_ROWS = 100
-_CELLS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 1000
 _SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
 UNNAMED = "(unnamed)"
 
@@ -35,8 +35,8 @@ class Grid:
 
 
 def find_table(rows: Iterable[Row], unit: str, decimal_mark: str | None) -> Grid:
-    filled = (row for row in rows if any(map(str.strip, row[1])))
-    sample = list(islice(filled, _SAMPLE_ROWS))
+    rows = iter(rows)
+    sample = list(islice((row for row in rows if _is_filled(row[1])), _SAMPLE_ROWS))
     if not sample:
         raise InputError("it is empty.")
     check_shape(0, max(len(cells) for _, cells in sample))
@@ -48,8 +48,7 @@ def find_table(rows: Iterable[Row], unit: str, decimal_mark: str | None) -> Grid
     names = [unguard_formula(" ".join(name.split())) for name in header]
     while not names[-1]:
         names.pop()
-    body = (row for row in chain(sample[at + 1 :], filled) if row[1] != header)
-    cells, numbers = _to_columns(body, len(names), unit)
+    cells, numbers = _to_columns(chain(sample[at + 1 :], rows), header, len(names), unit)
     places = Places(numbers, unit)
     columns = {}
     for position, (name, column) in enumerate(zip(names, cells, strict=True)):
@@ -92,29 +91,41 @@ def _find_header(sample: list[Row], unit: str) -> int:
     )
 
 
+def _is_filled(cells: list[str]) -> bool:
+    return any(map(str.strip, cells))
+
+
 def _to_columns(
-    rows: Iterator[Row], width: int, unit: str
+    rows: Iterable[Row], header: list[str], width: int, unit: str
 ) -> tuple[list[pa.ChunkedArray], np.ndarray]:
+    """Blank rows are skipped, and so is the header where files were joined."""
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     numbers: list[int] = []
-    while True:
-        flat: list[str] = []
-        for number, cells in islice(rows, _CELLS_AT_ONCE // width):
-            if len(cells) != width:
-                if len(cells) < width or any(map(str.strip, cells[width:])):
-                    raise InputError(
-                        f"{unit} {number} has {'fewer' if len(cells) < width else 'more'} values "
-                        f"than the {width} column names. It begins with {shown(cells[0])}."
-                    )
-                cells = cells[:width]
-            flat += cells
-            numbers.append(number)
-        if not flat:
-            return [pa.chunked_array(c, pa.string()) for c in chunks], np.array(numbers, int)
+    flat: list[str] = []
+
+    def store() -> None:
         check_shape(len(numbers), width)
         batch = pa.array(flat, pa.string())
         for position, column in enumerate(chunks):
             column.append(batch.take(np.arange(position, len(flat), width)))
+        flat.clear()
+
+    for number, cells in rows:
+        if not cells or not (cells[0].strip() or _is_filled(cells)) or cells == header:
+            continue
+        if len(cells) != width:
+            if len(cells) < width or _is_filled(cells[width:]):
+                raise InputError(
+                    f"{unit} {number} has {'fewer' if len(cells) < width else 'more'} values "
+                    f"than the {width} column names. It begins with {shown(cells[0])}."
+                )
+            cells = cells[:width]
+        flat.extend(cells)
+        numbers.append(number)
+        if len(numbers) % _ROWS_AT_ONCE == 0:
+            store()
+    store()
+    return [pa.chunked_array(column) for column in chunks], np.array(numbers, int)
 
 
 def _refuse_summary(first_column: pa.ChunkedArray, places: Places) -> None:

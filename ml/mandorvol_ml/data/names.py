@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from mandorvol_ml.errors import InputError
 
@@ -53,7 +53,7 @@ def names_text(name: str) -> bool:
 
 def names_time(name: str) -> bool:
     words = _words(name)
-    return words[-1] in _TIMES or words[0] in _TIMES or (len(words) > 1 and words[-1] == "at")
+    return words[-1] in _TIMES or (len(words) > 1 and words[-1] == "at")
 
 
 def names_dwell(name: str) -> bool:
@@ -73,11 +73,11 @@ def person_columns(names: Iterable[str], *, plain_words: bool) -> list[str]:
     return [by_key[name] for name in wanted if name in by_key]
 
 
-def find_column(name: str, names: Iterable[str]) -> str:
+def find_column(name: str, names: Collection[str]) -> str:
     """The column that a user means by this name."""
-    names = list(names)
     if name in names:
         return name
+    names = list(names)
     found = [other for other in names if key(other) == key(name)]
     if len(found) == 1:
         return found[0]

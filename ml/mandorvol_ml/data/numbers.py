@@ -40,5 +40,6 @@ def written_with(texts: pa.Array, mark: str) -> np.ndarray:
 
 def marked_to_floats(texts: pa.Array, mark: str) -> np.ndarray:
     """The values of texts that are all `written_with` this mark."""
-    bare = pc.replace_substring_regex(texts, f"[{_GROUP_MARK[mark]}{_SPACERS}]", "")
-    return to_floats(pc.replace_substring(bare, mark, "."))[0]
+    for spacer in _GROUP_MARK[mark] + _SPACERS:
+        texts = pc.replace_substring(texts, spacer, "")
+    return to_floats(pc.replace_substring(texts, mark, "."))[0]

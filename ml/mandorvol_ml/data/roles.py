@@ -11,7 +11,7 @@ import pandas as pd
 from mandorvol_ml.errors import InputError
 
 from .columns import CLASS_LABELS
-from .features import is_number
+from .features import is_number, known_numbers
 from .grid import UNNAMED
 from .labels import label_key
 from .loaded import shown
@@ -70,7 +70,8 @@ def default_target(frame: pd.DataFrame, declared: bool) -> str:
     if own or declared:
         return (own or names)[-1]
     name = ([name for name in names if _holds_ratings(frame[name])] or names)[-1]
-    if own_column(name) or names_id(name) or person_columns([name], plain_words=True):
+    is_text = names_text(name) and not is_number(frame[name])
+    if is_text or own_column(name) or names_id(name) or person_columns([name], plain_words=True):
         raise InputError(
             f"The last column, {shown(name)}, is no rating or label. Name the column to predict "
             "with --target."
@@ -156,7 +157,7 @@ def _apparent_role(name: str, column: pd.Series, first: bool) -> Role:
 
 def _counts_or_codes(column: pd.Series, first: bool) -> bool:
     """Row numbers, or long codes of one length, such as student numbers."""
-    values = column.dropna().to_numpy(float)
+    values = known_numbers(column)
     if len(values) < _ENOUGH_ROWS or not np.isfinite(values).all() or (values % 1).any():
         return False
     low, high = values.min(), values.max()

@@ -6,6 +6,7 @@ import pandas as pd
 
 from mandorvol_ml.errors import InputError
 
+from .features import known_numbers
 from .loaded import Places, shown
 from .numbers import first_true
 
@@ -37,9 +38,10 @@ def holds_times(column: pd.Series) -> bool:
 
 
 def _epoch_unit(column: pd.Series) -> str | None:
-    known = column.dropna()
+    known = known_numbers(column)
+    first, last = _EPOCH_SECONDS
     for unit, scale in (("s", 1), ("ms", 1000)):
-        if len(known) and known.between(*(scale * bound for bound in _EPOCH_SECONDS)).all():
+        if len(known) and scale * first <= known.min() <= known.max() <= scale * last:
             return unit
     return None
 

@@ -32,14 +32,14 @@ class _Cells:
 
     def __init__(self, name: str, column: pa.ChunkedArray, verbatim: bool) -> None:
         self.name = name
-        texts = column.combine_chunks()
-        texts = texts if verbatim else pc.utf8_trim_whitespace(texts)
+        written = column.combine_chunks().dictionary_encode()
+        texts = written.dictionary if verbatim else pc.utf8_trim_whitespace(written.dictionary)
         missing = pc.is_in(texts, _MISSING[:1] if verbatim else _MISSING)
-        encoded = pc.if_else(missing, None, texts).dictionary_encode()
-        self.codes = encoded.indices.fill_null(-1).to_numpy()
-        self.texts = encoded.dictionary
-        if pc.any(pc.starts_with(self.texts, "'")).as_py():
-            self.texts = pc.replace_substring_regex(self.texts, GUARDED, r"\1")
+        if pc.any(pc.starts_with(texts, "'")).as_py():
+            texts = pc.replace_substring_regex(texts, GUARDED, r"\1")
+        meant = pc.if_else(missing, None, texts).dictionary_encode()
+        self.codes = meant.indices.fill_null(-1).to_numpy()[written.indices.to_numpy()]
+        self.texts = meant.dictionary
 
     def spread(self, values: np.ndarray, missing: object) -> np.ndarray:
         """From a value for each distinct text to one for each row."""
@@ -120,9 +120,7 @@ class _Typer:
         return labels
 
     def _labels(self, cells: _Cells) -> pd.Series:
-        distinct = cells.texts.dictionary_encode()  # unguarding can make two texts one
-        codes = cells.spread(distinct.indices.to_numpy(), -1)
-        labels = pd.Categorical.from_codes(codes, pd.Index(distinct.dictionary, dtype="str"))
+        labels = pd.Categorical.from_codes(cells.codes, pd.Index(cells.texts, dtype="str"))
         return pd.Series(unify_spellings(labels, cells.name, self.notes))
 
     def _numbers(self, cells: _Cells, lenient: bool) -> pd.Series | None:

@@ -33,7 +33,7 @@ def read_workbook(path: Path, sheet_name: str | None) -> Grid:
             sheet = _choose_sheet(book, names, sheet_name)
             check_shape(sheet.height, sheet.width)
             first = sheet.start[0] + 1 if sheet.start else 1
-            values = sheet.to_python(preserve_errors=True)
+            values: list[list[Any]] = sheet.to_python(preserve_errors=True)
             with suppress(MergedCellsNotSupported):
                 _fill_merged(values, sheet)
     except PasswordError:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -80,13 +79,12 @@ class _Sheet:
         self.right = self.bottom = 0.0
 
     def text(
-        self, x: float, y: float, lines: Sequence[str], bold: bool = False, **style: Any
+        self, x: float, y: float, lines: Sequence[str], bold: bool = False, color: str = _INK
     ) -> None:
         """Lines that begin at x, centred on y."""
         for number, line in enumerate(lines):
             baseline = y + _LINE * (number - (len(lines) - 1) / 2) + 0.35 * _SIZE
-            options = {"color": _INK, "fontproperties": _font(bold), "parse_math": False} | style
-            self.axes.text(x, baseline, line, **options)
+            self.axes.text(x, baseline, line, color=color, font=_font(bold), parse_math=False)
         self.right = max(self.right, x + _width(lines, bold))
         self.bottom = max(self.bottom, y + _LINE * len(lines) / 2)
 
@@ -98,8 +96,10 @@ class _Sheet:
         )
         self.text(x + _PAD, y, lines)
 
-    def line(self, xs: Sequence[float], ys: Sequence[float], **style: Any) -> None:
-        self.axes.plot(xs, ys, **{"color": _RULE, "lw": 0.8, "zorder": 1} | style)
+    def line(
+        self, xs: Sequence[float], ys: Sequence[float], lw: float = 0.8, linestyle: str = "-"
+    ) -> None:
+        self.axes.plot(xs, ys, color=_RULE, lw=lw, linestyle=linestyle, zorder=1)
 
     def bar(self, x: float, y: float, shares: Iterable[tuple[float, str]]) -> None:
         self.axes.add_patch(Rectangle((x, y - 6), _BAR, 12, fc=_PAPER, lw=0))

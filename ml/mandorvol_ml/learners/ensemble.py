@@ -75,7 +75,9 @@ class Ensemble(Learner):
 
     flags: ClassVar[dict[str, str]] = {"-I": "trees", "-Q": "seed"}
 
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+    def fit(  # type: ignore[override]
+        self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None
+    ) -> Self:
         return super().fit(X, y, sample_weight, groups=groups)
 
     def check_options(self) -> None:

@@ -55,7 +55,7 @@ class Forest:
         shares = np.array(data["shares"], float).reshape(-1, class_count)
         is_leaf = links[:, 0] == _LEAF
         inner = np.flatnonzero(~is_leaf)
-        in_range = [
+        in_range: list[tuple[Any, Any, float]] = [
             (roots, 0, len(links)),
             (links[inner, 0], 0, input_count),
             (links[inner, 1:], inner[:, None] + 1, len(links)),

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import functools
+import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -33,6 +35,7 @@ _MANY_COLUMNS = {
     "factors": "This column is a factor of the design.",
 }
 _CONNECT_SECONDS = 10
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,18 @@ def _split_labels(context: click.Context, option: click.Parameter, given: tuple[
     return [label.strip() for label in given[0].split(",")] if len(given) == 1 else given
 
 
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Searching the libraries' own objects for garbage, at import and exit, slows a short run."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
 def data_options(command: Command) -> Command:
     """Add DATA and the role options, which reach the command as one `data: DataSource`."""
 
@@ -57,7 +72,8 @@ def data_options(command: Command) -> Command:
         roles = {
             name: rest.pop(name) for name in (*_ONE_COLUMN, *_MANY_COLUMNS, "classes", "sheet")
         }
-        return command(data=DataSource(data, roles, pilots, database), **rest)
+        with _seldom_collecting():
+            return command(data=DataSource(data, roles, pilots, database), **rest)
 
     options = [
         click.argument("data", type=click.Path(exists=True, path_type=Path)),

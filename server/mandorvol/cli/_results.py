@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import textwrap
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from rich.cells import cell_len
+from mandorvol.cli._text import aligned, prose
 
 if TYPE_CHECKING:
     from mandorvol_ml.data import Dataset
@@ -31,18 +29,6 @@ def dataset_data(dataset: Dataset) -> dict[str, Any]:
     return {"rows": int(dataset.rated.sum()), "features": dataset.features, "roles": dataset.roles}
 
 
-def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    """Numbers align right; the first column, and any without a heading, left."""
-    widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
-
-    def pad(place: int, cell: str) -> str:
-        space = " " * (widths[place] - cell_len(cell))
-        return space + cell if place and header[place] else cell + space
-
-    lines = ("  ".join(pad(*each) for each in enumerate(row)).rstrip() for row in (header, *rows))
-    return "\n".join(lines)
-
-
 def _number(value: float | None, form: str = ".2f") -> str:
     return "-" if value is None else format(value, form)
 
@@ -54,10 +40,6 @@ def _difference(found: Difference | None) -> list[str]:
     return [f"{found.estimate:+.2f}", f"{found.low:+.2f} to {found.high:+.2f}", p, found.verdict]
 
 
-def _prose(*sentences: str) -> str:
-    return textwrap.fill(" ".join(filter(None, sentences)), 100)
-
-
 def _protocol(folds: Folds, dataset: Dataset) -> str:
     counted = f"{folds.runs} {'run' if folds.runs == 1 else 'runs'} of {folds.folds} folds"
     mixed = " A person's rows fall on both sides, which can flatter accuracy." * bool(dataset.group)
@@ -67,7 +49,7 @@ def _protocol(folds: Folds, dataset: Dataset) -> str:
         "time": f"Stretches of time, each tested on a model of all before it: {folds.folds}.",
         "test": f"Trained on all the data, and tested on {folds.test_rows.sum():,} other rows.",
     }
-    return _prose(said[folds.by], *folds.notes)
+    return prose(said[folds.by], *folds.notes)
 
 
 def comparison_text(found: LearnerComparison, dataset: Dataset) -> str:
@@ -84,7 +66,7 @@ def comparison_text(found: LearnerComparison, dataset: Dataset) -> str:
     guess = (
         f"Always guessing the commonest class is right {found.baseline.accuracy:.2f}% of the time."
     )
-    parts = [_protocol(found.folds, dataset), _table(header, rows), guess]
+    parts = [_protocol(found.folds, dataset), aligned(header, rows), guess]
     compared = [
         [result.learner, *_difference(each)]
         for result, each in zip(found.results, found.differences, strict=True)
@@ -92,7 +74,7 @@ def comparison_text(found: LearnerComparison, dataset: Dataset) -> str:
     ]
     if compared:
         title = f"Accuracy against {found.results[0].learner}, in points ({_TEST}):"
-        parts.append(f"{title}\n{_table(['Learner', *_DIFFERENCE], compared)}")
+        parts.append(f"{title}\n{aligned(['Learner', *_DIFFERENCE], compared)}")
     elif len(rows) > 1:
         parts.append("One score for each learner is too few to test their differences.")
     return "\n\n".join(parts)
@@ -113,7 +95,7 @@ def details_text(result: CrossValidation) -> str:
     per_run = ", as a mean of the runs" * (result.folds.runs > 1)
     title = f"{result.learner}: rows by true class (down) and predicted class (across){per_run}"
     unclassified = f"\nUnclassified rows: {result.unclassified:,.1f}" * (result.unclassified > 0)
-    return f"{title}\n{_table(['', *columns, 'Precision', 'Recall'], rows)}{unclassified}"
+    return f"{title}\n{aligned(['', *columns, 'Precision', 'Recall'], rows)}{unclassified}"
 
 
 def sweep_text(found: ConfidenceSweep, dataset: Dataset) -> str:
@@ -129,7 +111,7 @@ def sweep_text(found: ConfidenceSweep, dataset: Dataset) -> str:
         ]
         for point in found.points
     ]
-    verdict = _prose(
+    verdict = prose(
         f"Chosen: J48 -C {found.chosen:g}, the fewest leaves that are not significantly less "
         f"accurate than Weka's default, 0.25 ({_TEST}).",
         f"On {_unseen(found.folds)} that the choice did not see, this rule is right "
@@ -137,7 +119,7 @@ def sweep_text(found: ConfidenceSweep, dataset: Dataset) -> str:
         if found.held_out
         else "",
     )
-    return "\n\n".join([_protocol(found.folds, dataset), _table(header, rows), verdict])
+    return "\n\n".join([_protocol(found.folds, dataset), aligned(header, rows), verdict])
 
 
 def _unseen(folds: Folds) -> str:
@@ -159,13 +141,13 @@ def selection_text(found: AttributeSelection, dataset: Dataset) -> str:
         ["All", _number(found.everything.accuracy), *_difference(None)],
         ["Selected", _number(found.selected.accuracy), *_difference(found.difference)],
     ]
-    caution = _prose(
+    caution = prose(
         f"The accuracies above made the choice, so they flatter it. These, of "
         f"{found.everything.learner} on {_unseen(found.folds)} that it did not see, do not:"
     )
-    honest = _table(["Attributes", "Accuracy %", *_DIFFERENCE], scores)
-    kept = _prose(f"Kept: {', '.join(found.kept)}")
-    parts = [_protocol(found.folds, dataset), _table(header, rows), kept, f"{caution}\n{honest}"]
+    honest = aligned(["Attributes", "Accuracy %", *_DIFFERENCE], scores)
+    kept = prose(f"Kept: {', '.join(found.kept)}")
+    parts = [_protocol(found.folds, dataset), aligned(header, rows), kept, f"{caution}\n{honest}"]
     return "\n\n".join(parts)
 
 
@@ -183,11 +165,11 @@ def days_text(found: DayByDay, dataset: Dataset) -> str:
         ]
         for day in found.days
     ]
-    caution = _prose(
+    caution = prose(
         f"Each day has all the rows up to its end (UTC), and is compared with the last ({_TEST}) "
         "once it has as many folds. Two days' folds hold different rows, so p is approximate."
     )
-    return "\n\n".join([_protocol(found.folds, dataset), _table(header, rows), caution])
+    return "\n\n".join([_protocol(found.folds, dataset), aligned(header, rows), caution])
 
 
 def importance_text(found: Importance, dataset: Dataset) -> str:
@@ -196,12 +178,12 @@ def importance_text(found: Importance, dataset: Dataset) -> str:
         [e.attribute, f"{e.loss:+.2f}", *_difference(e.test)[1:3], f"{e.used:.0%}", f"{e.gain:.3f}"]
         for e in found.indicators
     ]
-    key = _prose(
+    key = prose(
         f"{found.result.learner} is right {found.result.accuracy:.2f}% of the time. Loss is the "
         "points of that which go when an indicator's held-out values are shuffled. Gain is what "
         "its best single split tells of the class. The p values are not adjusted for their number."
     )
-    return "\n\n".join([_protocol(found.folds, dataset), _table(header, rows), key])
+    return "\n\n".join([_protocol(found.folds, dataset), aligned(header, rows), key])
 
 
 def curve_text(found: LearningCurve, dataset: Dataset) -> str:
@@ -215,5 +197,5 @@ def curve_text(found: LearningCurve, dataset: Dataset) -> str:
         ]
         for point in found.points
     ]
-    verdict = _prose(f"{found.points[0].result.learner}:", found.words)
-    return "\n\n".join([_protocol(found.folds, dataset), _table(header, rows), verdict])
+    verdict = prose(f"{found.points[0].result.learner}:", found.words)
+    return "\n\n".join([_protocol(found.folds, dataset), aligned(header, rows), verdict])

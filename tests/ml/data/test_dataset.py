@@ -152,6 +152,7 @@ def test_dates_that_could_be_either_are_not_guessed():
         ({}, {"classes": LABELS[:2]}, "the class 'Dissatisfied' is not one of"),
         ({}, {"dwell": "exit_type"}, "must be a column of numbers"),
         ({"rating": "x", "user_id": 1}, {}, "last column, 'user_id', is no rating"),
+        ({"rating": "x", "comments": "so so"}, {}, "last column, 'comments', is no rating"),
         ({"participant": ["p", None] * 200}, {}, "line 3, 'participant' is empty"),
         ({"dwell": [1, 2, 3, np.inf] * 100}, {}, "line 5, 'dwell' is infinite"),
     ],

@@ -108,8 +108,13 @@ def test_our_own_columns_get_their_declared_types(tmp_path):
     assert row == ["1e3", pd.Timestamp("2026-03-01 09:00", tz="UTC"), True, 6713, "link"]
 
 
+def test_only_text_that_a_spreadsheet_would_change_is_guarded():
+    changed, left = ["=1+1", "007", "1/2", "10:30", "1e5", "9" * 16], ["2024", "1/2 cup", "'tis"]
+    assert [guard_formula(text) for text in changed + left] == [f"'{t}" for t in changed] + left
+
+
 @settings(max_examples=50)
-@given(st.lists(st.text("'=+-@\t\r\n,;\"aé1", min_size=1), min_size=1, max_size=5))
+@given(st.lists(st.text("'=+-@\t\r\n,;\"aé10/e", min_size=1), min_size=1, max_size=5))
 def test_text_guarded_against_formulas_reads_back(tmp_path_factory, texts):
     guarded = [guard_formula(text) for text in texts]
     assert not any(text[0] in "=+-@\t\r" for text in guarded)

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.utils.estimator_checks import check_estimator
 
 from mandorvol_ml import Ensemble, cross_validate, read_dataset
 from mandorvol_ml.learners import ensemble
@@ -45,6 +46,15 @@ def test_hardly_any_data(y):
     model = Ensemble(trees=5).fit(X, y)
     np.testing.assert_allclose(model.predict_proba(X).sum(axis=1), 1)
     assert len(y) == 2 or set(model.predict(X)) == {"a"}
+
+
+@pytest.mark.filterwarnings("ignore:Estimator .* does not inherit")
+def test_estimator_checks():
+    results = check_estimator(Ensemble(trees=5), on_fail=None, on_skip=None)
+    failed = {each["check_name"] for each in results if each["status"] == "failed"}
+    assert len(results) > 50
+    # As in scikit-learn's own forests, a weight and copies of a row are not drawn alike.
+    assert failed == {"check_sample_weight_equivalence_on_dense_data"}
 
 
 def test_weights_count():

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from mandorvol.cli import main
-from mandorvol_ml import load_model
+from mandorvol_ml import load_model, read_dataset
 from mandorvol_ml.data import write_arff
 from tests.ml.experiments.rated_visits import rated_visits
 from tests.ml.learners.weka import ask_weka, job
@@ -38,6 +38,26 @@ def test_prints_wekas_tree_for_an_arff_file(shared, tmp_path):
         assert train(path, "--learner", "J48").stdout == weka["text"]
         result = json.loads(train(path, "--learner", "J48", "--json").stdout)
         assert all(result[key] == weka[key] for key in ("text", "leaves", "size"))
+
+
+def test_a_study_and_each_form_of_its_export_train_the_same_tree(tmp_path):
+    study, forms = tmp_path / "study", ("csv", "xlsx", "parquet", "arff")
+    commands = [
+        ["init", study],
+        ["simulate", study, "--participants", 8, "--seed", 1],
+        *(["export", study, "--out", tmp_path / form, "--format", form] for form in forms),
+    ]
+    for command in commands:
+        assert CliRunner().invoke(main, list(map(str, command))).exit_code == 0
+    everybody = read_dataset(tmp_path / "csv", keep_excluded=True)
+    for form in forms[:3]:
+        alone = read_dataset(tmp_path / form / f"visits.{form}")
+        assert (alone.roles, alone.factors) == (everybody.roles, everybody.factors)
+        pd.testing.assert_frame_equal(alone.X, everybody.X)
+        assert alone.times.tolist() == everybody.times.tolist()
+    sources = study, tmp_path / "csv", tmp_path / "arff" / "visits.arff"
+    (tree,) = {train(source, "--learner", "J48").stdout for source in sources}
+    assert "|" in tree
 
 
 def test_says_roles_and_writes_the_model_and_its_drawings(visits, tmp_path):
