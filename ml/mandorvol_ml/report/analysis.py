@@ -1,0 +1,194 @@
+"""Every experiment that a report needs. The statistics themselves live in other packages."""
+
+import datetime
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mandorvol_ml import experiments, stats
+from mandorvol_ml.conditions import Comparison, compare_conditions
+from mandorvol_ml.data import Dataset
+from mandorvol_ml.errors import InputError
+from mandorvol_ml.experiments import (
+    THESIS_LEARNER,
+    AttributeSelection,
+    ConfidenceSweep,
+    CrossValidation,
+    DayByDay,
+    Difference,
+    Importance,
+    LearnerComparison,
+    LearningCurve,
+)
+from mandorvol_ml.experiments.comparison import difference
+from mandorvol_ml.experiments.dwell import DwellThreshold, dwell_threshold
+from mandorvol_ml.learners import Learner, parse_learner
+from mandorvol_ml.report.document import Gap, Number
+from mandorvol_ml.report.material import Material, Part, Parts
+from mandorvol_ml.report.running import Found, Runner, unlearnable
+
+THESIS_RUNS = 10
+HELD_OUT_RUNS = 3
+MOST_SELECTED = 60  # attributes; the time of a selection grows with their square
+_CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2, 1.0)
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """Chapter 5's experiments under one way of making folds."""
+
+    name: str
+    learners: Found[LearnerComparison]
+    sweeps: Found[ConfidenceSweep]
+    days: Found[DayByDay]
+    selection: AttributeSelection | Gap
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis:
+    material: Material
+    seed: int
+    comparisons: dict[str, Comparison | Gap]
+    curves: Found[LearningCurve]  # of Tree; the last point is its accuracy
+    rivals: Found[LearnerComparison]  # ZeroR first, on the same folds
+    importance: Importance | Gap
+    gains: Found[Importance]
+    dwell: Found[DwellThreshold]
+    trees: Found[Learner]
+    rules: Learner | Gap
+    thesis: Protocol
+    held_out: Protocol | None  # None if the data does not name people
+    thesis_trees: Found[Learner]
+
+    @property
+    def compared(self) -> list[Comparison]:
+        return [each for each in self.comparisons.values() if not isinstance(each, Gap)]
+
+    @property
+    def unseen(self) -> str:
+        return "rows" if self.material.dataset.group is None else "people"
+
+    def tree_and_baseline(self, part: Part) -> tuple[CrossValidation, CrossValidation] | Gap:
+        curve, rivals = self.curves[part], self.rivals[part]
+        if isinstance(curve, Gap):
+            return curve
+        return rivals if isinstance(rivals, Gap) else (curve.points[-1].result, rivals.baseline)
+
+
+def analyse(material: Material, seed: int, runner: Runner) -> Analysis:
+    parts, thesis_parts = material.parts, material.thesis_parts
+    whole, runs = parts.whole, HELD_OUT_RUNS
+    share = 0.08 / max(len(material.factors), 1)
+    comparisons = {
+        factor: _compare(material, factor, seed, runner, share) for factor in material.factors
+    }
+    curves = runner.over(
+        parts.main, 0.17, experiments.learning_curve, shares=_CURVE_SHARES, runs=runs
+    )
+    rivals = runner.over(
+        parts.conditions, 0, experiments.compare_learners, learners=["ZeroR"], runs=runs
+    )
+    others = ["ZeroR", "Rules", THESIS_LEARNER, "OneR"]
+    rivals |= runner.over([whole], 0.04, experiments.compare_learners, learners=others, runs=runs)
+    importance = runner.over(
+        [whole], 0.04, experiments.indicator_importance, learner="Tree", runs=runs
+    )
+    gains = runner.over(
+        parts.conditions, 0, experiments.indicator_importance, learner="ZeroR", runs=1, folds=2
+    )
+    best = next((label for label in material.classes if (whole.dataset.y == label).any()), "")
+    dwell = runner.over(parts.main, 0.02, dwell_threshold, label=best, seed=seed, runs=runs)
+    start = first_day(material)
+    thesis = run_protocol(thesis_parts, "row", start, runner)
+    named = material.dataset.group is not None
+    return Analysis(
+        material=material,
+        seed=seed,
+        comparisons=comparisons,
+        curves=curves,
+        rivals=rivals,
+        importance=importance[whole],
+        gains=gains,
+        dwell=dwell,
+        trees={part: _fit("Tree", part) for part in parts.main},
+        rules=_fit("Rules", whole),
+        thesis=thesis,
+        held_out=run_protocol(thesis_parts, "participant", start, runner) if named else None,
+        thesis_trees={part: _fit(THESIS_LEARNER, part) for part in thesis_parts.main},
+    )
+
+
+def run_protocol(parts: Parts, by: str, start: datetime.date | None, runner: Runner) -> Protocol:
+    runs = THESIS_RUNS if by == "row" else HELD_OUT_RUNS
+    how: dict[str, Any] = {"by": by, "runs": runs}
+    share = 0.03 * runs
+    return Protocol(
+        "Thesis’s protocol" if by == "row" else "People held out",
+        runner.over(parts.all, 0.4 * share, experiments.compare_learners, **how),
+        runner.over(parts.all, 0.15 * share, experiments.sweep_confidence, score_rule=False, **how),
+        runner.over(
+            parts.conditions or [parts.whole],
+            0.4 * share,
+            experiments.day_by_day,
+            start=start,
+            **how,
+        ),
+        runner.over([parts.whole], 0.05 * share, _select, by=by)[parts.whole],
+    )
+
+
+def first_day(material: Material) -> datetime.date | None:
+    dataset, study = material.dataset, material.study
+    times = [] if dataset.time is None else [dataset.table[dataset.time].dropna()]
+    times += [] if study is None else [study.participants["enrolled_at"].dropna()]
+    return min((each.min().date() for each in times if len(each)), default=None)
+
+
+def accuracy(result: CrossValidation) -> Number:
+    """With the interval of the corrected resampled t-test."""
+    found = difference(result.scores, np.zeros(len(result.scores)), result.folds)
+    if found is None:
+        return Number(result.accuracy)
+    return Number(result.accuracy, 1, max(found.low, 0.0), min(found.high, 100.0))
+
+
+def gain(result: CrossValidation, baseline: CrossValidation) -> Difference | None:
+    return difference(result.scores, baseline.scores, result.folds)
+
+
+def indicator_p(importance: Importance) -> list[float | None]:
+    """Holm's p values, since every indicator is tried."""
+    found = [each.test and each.test.p for each in importance.indicators]
+    return list(stats.adjust_p(found).p) if any(p is not None for p in found) else found
+
+
+def _compare(
+    material: Material, factor: str, seed: int, runner: Runner, share: float
+) -> Comparison | Gap:
+    try:
+        return compare_conditions(
+            material.dataset,
+            factor,
+            others=list(material.factors),
+            seed=seed,
+            n_jobs=runner.n_jobs,
+            progress=runner.step(share),
+        ).complete()
+    except InputError as error:
+        return Gap(str(error))
+
+
+def _select(dataset: Dataset, **options: Any) -> AttributeSelection:
+    if len(dataset.features) > MOST_SELECTED:
+        raise InputError(
+            f"The report tries at most {MOST_SELECTED} attributes one by one; "
+            "mandorvol experiment attributes tries any number."
+        )
+    return experiments.select_attributes(dataset, **options)
+
+
+def _fit(spec: str, part: Part) -> Learner | Gap:
+    return unlearnable(part) or parse_learner(spec).fit_table(
+        experiments.encode_dataset(part.dataset)
+    )

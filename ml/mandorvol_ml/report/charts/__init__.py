@@ -1,0 +1,1 @@
+"""Charts: what they hold (`shapes`), how they look (`drawing`), and their files."""

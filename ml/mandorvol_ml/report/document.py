@@ -1,0 +1,186 @@
+"""What a report says, apart from any format. Every string in it is plain text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from mandorvol_ml.conditions import wording
+
+if TYPE_CHECKING:
+    from mandorvol_ml.learners import Learner
+    from mandorvol_ml.report.charts.shapes import Chart
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float
+    digits: int = 1
+    low: float | None = None
+    high: float | None = None
+    signed: bool = False
+
+    @property
+    def text(self) -> str:
+        return wording.number(self.value, self.digits, self.signed)
+
+    @property
+    def interval(self) -> str:
+        if self.low is None or self.high is None:
+            return ""
+        low, high = (wording.number(x, self.digits, self.signed) for x in (self.low, self.high))
+        return f"[{low}, {high}]"
+
+
+@dataclass(frozen=True)
+class PValue(Number):
+    @property
+    def text(self) -> str:
+        return "< 0.001" if self.value < 0.001 else f"{self.value:.3f}"
+
+
+Cell = str | int | Number | None
+
+
+def number(value: float | None, digits: int = 1) -> Number | None:
+    return None if value is None else Number(value, digits)
+
+
+def estimate(found: Any, digits: int, scale: float = 1) -> Number | None:
+    """Of anything that has `value`, `low` and `high`."""
+    if found is None or found.value is None:
+        return None
+    low, high = (None if x is None else scale * x for x in (found.low, found.high))
+    return Number(scale * found.value, digits, low, high)
+
+
+def tested(found: Any, digits: int) -> list[Cell]:
+    """The difference and p of anything that has `estimate`, `low`, `high` and `p`."""
+    if found is None:
+        return [None, None]
+    return [Number(found.estimate, digits, found.low, found.high, signed=True), PValue(found.p)]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Why something cannot be shown."""
+
+    reason: str
+
+
+@dataclass
+class Text:
+    text: str
+    aside: bool = False
+
+
+@dataclass
+class Heading:
+    text: str
+
+
+@dataclass(kw_only=True)
+class Exhibit:
+    """A table or a figure. The thesis's have its numbers; others are numbered by section."""
+
+    caption: str
+    note: str = ""
+    number: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{type(self).__name__} {self.number}"
+
+    @property
+    def name(self) -> str:
+        """Of its files and its anchor. No user's text is ever part of one."""
+        return f"{type(self).__name__.lower()}-{self.number}"
+
+
+@dataclass(kw_only=True)
+class Table(Exhibit):
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+
+    def is_text(self, column: int) -> bool:
+        return any(isinstance(row[column], str) for row in self.rows)
+
+
+@dataclass(kw_only=True)
+class Figure(Exhibit):
+    chart: Chart | Learner
+
+
+@dataclass
+class Absent:
+    """Stands where an exhibit would, and says why there is none."""
+
+    title: str
+    reason: str
+
+
+@dataclass
+class TreeView:
+    """A fitted tree whose branches fold. `name` is that of its file."""
+
+    name: str
+    model: Learner
+
+
+@dataclass
+class Fold:
+    title: str
+    blocks: list[Block]
+
+
+Block = Text | Heading | Table | Figure | Absent | TreeView | Fold
+
+
+@dataclass
+class Section:
+    mark: str  # a letter, or the number of the thesis's chapter
+    title: str
+    blocks: list[Block]
+
+    def number_exhibits(self) -> None:
+        for kind in (Table, Figure):
+            own = [each for each in walk(self.blocks) if isinstance(each, kind) and not each.number]
+            for count, exhibit in enumerate(own, 1):
+                exhibit.number = f"{self.mark}{count}"
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    verdict: str  # Yes, No, Cannot tell or Cannot show
+    text: str
+    notes: Sequence[str] = ()
+
+
+@dataclass(kw_only=True)
+class Document:
+    title: str
+    kind: str | None  # real, pilot or simulated; None if the data do not say
+    summary: str
+    answers: list[Answer]
+    sections: list[Section]
+    methods: str
+    blocks: list[Block] = field(init=False)
+
+    def __post_init__(self) -> None:
+        for section in self.sections:
+            section.number_exhibits()
+        self.blocks = [block for section in self.sections for block in walk(section.blocks)]
+
+    @property
+    def stamp(self) -> str:
+        """What every figure and table must say of data that is not real."""
+        return {"simulated": "Simulated data", "pilot": "Pilot data"}.get(self.kind or "", "")
+
+
+def walk(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield block
+        if isinstance(block, Fold):
+            yield from walk(block.blocks)

@@ -1,0 +1,68 @@
+"""The document as one HTML page, which runs no script and loads nothing."""
+
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from mandorvol_ml.learners import Learner, Node, class_colours
+from mandorvol_ml.learners.drawing_outline import branch_text, drawable, open_nodes, rows_text
+from mandorvol_ml.report.document import Document
+
+_MOST_LEAVES = 250
+_OPEN_LEAVES = 12
+
+
+class Branch(NamedTuple):
+    """One line of a tree."""
+
+    test: str
+    outcome: str
+    is_leaf: bool
+    rows: str
+    bar: list[tuple[str, float]]  # colours and percentages
+    folds: bool
+    is_open: bool
+    closes: int  # folds that end after this line
+
+
+def to_html(document: Document, pictures: Mapping[str, bytes]) -> str:
+    """`pictures` has each figure's SVG."""
+    environment = Environment(
+        loader=PackageLoader(__package__, "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("report.html").render(
+        document=document,
+        pictures={name: b64encode(svg).decode("ascii") for name, svg in pictures.items()},
+        kind_of=lambda value: type(value).__name__,
+        branches=_branches,
+        colours=lambda model: class_colours(model.schema_.classes),
+    )
+
+
+def _branches(model: Learner) -> Iterator[Branch]:
+    root = drawable(model)
+    assert isinstance(root, Node)
+    colours = class_colours(model.schema_.classes).values()
+    kept, opened = open_nodes(root, _MOST_LEAVES), open_nodes(root, _OPEN_LEAVES)
+    visible = {root, *(child for node in kept for child in node.children)}
+    nodes = [node for node in root.walk() if node in visible]
+    for node, next_depth in zip(nodes, [*(each.depth for each in nodes[1:]), 0], strict=True):
+        test, leaves = node.condition, sum(each.is_leaf for each in node.walk())
+        percents = (100 * weight / (node.weight or 1) for weight in node.weights)
+        folded = f"{leaves:,} leaves" + ("" if node in kept else ", in the file")
+        yield Branch(
+            test="All" if test is None else f"{test.attribute} {branch_text(test)}",
+            outcome=node.label if node.is_leaf else folded,
+            is_leaf=node.is_leaf,
+            rows=rows_text(node.weight),
+            bar=[each for each in zip(colours, percents, strict=True) if each[1] > 0],
+            folds=node in kept,
+            is_open=node in opened,
+            closes=max(node.depth - next_depth, 0),
+        )

@@ -1,0 +1,206 @@
+"""Predicting ratings from behaviour: accuracy, trees, rules, and whether more data would help."""
+
+from mandorvol_ml.conditions import wording
+from mandorvol_ml.experiments import CrossValidation
+from mandorvol_ml.learners import Learner, Node
+from mandorvol_ml.learners.drawing_outline import drawable
+from mandorvol_ml.report.analysis import Analysis, accuracy, gain
+from mandorvol_ml.report.charts.shapes import Lines, Panel, Point, Series
+from mandorvol_ml.report.document import (
+    Absent,
+    Block,
+    Cell,
+    Figure,
+    Fold,
+    Gap,
+    Number,
+    Section,
+    Table,
+    Text,
+    TreeView,
+    number,
+    tested,
+)
+from mandorvol_ml.report.material import Part
+from mandorvol_ml.report.running import Found, reasons, shown
+from mandorvol_ml.report.sections.indicators import dwell_blocks, indicator_blocks
+
+TITLE = "Predicting ratings"
+
+
+def classifier_section(analysis: Analysis) -> Section:
+    tree = analysis.trees[analysis.material.parts.whole]
+    if isinstance(tree, Gap):
+        return Section("B", TITLE, [Absent("The classifier", tree.reason)])
+    dwell_figure, *thresholds = dwell_blocks(analysis)
+    blocks = [
+        _accuracy(analysis),
+        _tree_figure(tree),
+        dwell_figure,
+        Fold("The tree of each condition, branch by branch", tree_views(analysis.trees, "tree")),
+        Fold("Rules in plain words", _rules(analysis.rules)),
+        Fold("Indicators, ranked", indicator_blocks(analysis)),
+        *([Fold("The dwell threshold in each condition", thresholds)] if thresholds else []),
+        Fold("Would more data help?", _curves(analysis)),
+        Fold("Other learners, and the tree’s mistakes", _learners(analysis)),
+    ]
+    if not analysis.material.conditions:
+        blocks[3] = Fold("The tree, branch by branch", tree_views(analysis.trees, "tree"))
+    return Section("B", TITLE, blocks)
+
+
+def tree_views(trees: Found[Learner], stem: str) -> list[Block]:
+    views: list[Block] = []
+    for place, (part, tree) in enumerate(trees.items(), 1):
+        if isinstance(tree, Gap):
+            views.append(Absent(part.name, tree.reason))
+        elif len(trees) == 1:
+            views.append(TreeView(f"{stem}-{place}", tree))
+        else:
+            leaves = wording.counted(tree.n_leaves_ or 1, "leaf", "leaves")
+            views.append(Fold(f"{part.name}: {leaves}", [TreeView(f"{stem}-{place}", tree)]))
+    return views
+
+
+def _accuracy(analysis: Analysis) -> Block:
+    found = {part: analysis.tree_and_baseline(part) for part in analysis.material.parts.main}
+    if not shown(found):
+        return Absent("Accuracy", reasons(found))
+    rows: list[list[Cell]] = []
+    for part, pair in found.items():
+        figures: list[Cell] = [None] * 5
+        if not isinstance(pair, Gap):
+            tree, baseline = pair
+            figures = [Number(baseline.accuracy), accuracy(tree), *tested(gain(*pair), 1)]
+            figures.append(number(tree.auc, 2))
+        rows.append([part.name, part.ratings, part.raters, *figures])
+    note = "ZeroR always guesses the commonest rating of its training data. Brackets hold 95% "
+    note += "intervals. "
+    if analysis.material.conditions:
+        note += "Each row is tested on its own people, so do not compare conditions by it. "
+    return Table(
+        caption=f"Accuracy of the tree beside guessing, with {analysis.unseen} held out",
+        columns=[
+            *("Data", "Ratings", "People", "ZeroR (%)", "Tree (%)", "Gain (points)", "p", "AUC")
+        ],
+        rows=rows,
+        note=(note + reasons(found)).strip(),
+    )
+
+
+def _tree_figure(tree: Learner) -> Block:
+    root = drawable(tree)
+    if isinstance(root, Node) and root.is_leaf:
+        return Text(
+            f"The tree has a single leaf, and always predicts {root.label}: no split did clearly "
+            "better on the data that was held out."
+        )
+    return Figure(
+        caption="The decision tree, grown on all the ratings",
+        note="Read from left to right. It is the smallest tree that predicts held-out data about "
+        "as well as any. The bars describe the rows that it was grown on.",
+        chart=tree,
+    )
+
+
+def _rules(model: Learner | Gap) -> list[Block]:
+    if isinstance(model, Gap):
+        return [Absent("Rules", model.reason)]
+    rules = drawable(model)
+    assert isinstance(rules, list)
+    return [
+        Table(
+            caption="Rules that predict the rating",
+            columns=["Order", "Rule", "Rows covered", "Right (%)"],
+            rows=[
+                [place, rule.words, round(rule.covered), Number(100 * rule.precision)]
+                for place, rule in enumerate(rules, 1)
+            ],
+            note="The first rule that fits decides. The figures are of the rows that the rules "
+            "were made from, so they flatter; “Other learners” has the accuracy on unseen data.",
+        )
+    ]
+
+
+def _curves(analysis: Analysis) -> list[Block]:
+    curves = shown(analysis.curves)
+    if not curves:
+        return [Absent("Learning curves", reasons(analysis.curves))]
+    panels, rows = [], []
+    for part, curve in curves.items():
+        scores = [(point.rows, accuracy(point.result)) for point in curve.points]
+        series = [Series("Tree", [Point(size, n.value, n.low, n.high) for size, n in scores])]
+        if not isinstance(rivals := analysis.rivals[part], Gap):
+            level = [Point(size, rivals.baseline.accuracy) for size, _ in scores]
+            series.append(Series("ZeroR, from all the training data", level, look=2))
+        panels.append(Panel(part.name, series))
+        half, whole = (Number(point.result.accuracy) for point in curve.points[-2:])
+        rows.append([part.name, half, whole, *tested(curve.last_doubling, 1)])
+    return [
+        Figure(
+            caption="Learning curves",
+            note=f"The tree is trained on an eighth, a quarter, a half and all of each fold’s "
+            f"{analysis.unseen}, and tested on the same held-out ones. Bars are 95% intervals. "
+            f"{reasons(analysis.curves)}",
+            chart=Lines(
+                panels=panels,
+                x_label="Ratings trained on (logarithmic scale)",
+                y_label="Accuracy (%)",
+                x_scale="log",
+            ),
+        ),
+        Table(
+            caption="What the last doubling of the data gained",
+            columns=["Data", "Half (%)", "All (%)", "Gain (points)", "p"],
+            rows=rows,
+            note="An interval above zero says that more data would probably help.",
+        ),
+    ]
+
+
+def _learners(analysis: Analysis) -> list[Block]:
+    whole: Part = analysis.material.parts.whole
+    found, rivals = analysis.tree_and_baseline(whole), analysis.rivals[whole]
+    if isinstance(found, Gap) or isinstance(rivals, Gap):
+        return [Absent("Other learners", reasons({whole: found}))]
+    tree, baseline = found
+    rows: list[list[Cell]] = [
+        [
+            result.learner,
+            accuracy(result),
+            *tested(None if result.learner == "ZeroR" else gain(result, baseline), 1),
+            *(number(result.auc, 2), number(result.kappa, 2), number(result.leaves)),
+        ]
+        for result in (tree, *rivals.results[1:], baseline)
+    ]
+    return [
+        Table(
+            caption=f"Learners on the same folds, with {analysis.unseen} held out",
+            columns=["Learner", "Accuracy (%)", "Gain over ZeroR", "p", "AUC", "Kappa", "Leaves"],
+            rows=rows,
+            note="J48 -C 0.1 is the thesis’s tree. OneR uses one indicator. Leaves, or rules, are "
+            "a mean over the folds.",
+        ),
+        _confusion(tree),
+    ]
+
+
+def _confusion(tree: CrossValidation) -> Table:
+    return Table(
+        caption="What the tree predicts for each rating",
+        columns=[
+            "Rating",
+            *(f"Predicted {label}" for label in tree.classes),
+            "Recall",
+            "Precision",
+        ],
+        rows=[
+            [
+                label,
+                *(Number(count) for count in counts),
+                *(number(tree.recall[label], 2), number(tree.precision[label], 2)),
+            ]
+            for label, counts in zip(tree.classes, tree.confusion.tolist(), strict=True)
+        ],
+        note="Counts of held-out rows, averaged over the runs.",
+    )

@@ -1,0 +1,137 @@
+"""What was analysed and how: the line under the title, and a paragraph for a paper."""
+
+import platform
+from importlib.metadata import version
+
+from mandorvol_ml.conditions import wording
+from mandorvol_ml.data.roles import ROLE_TITLES
+from mandorvol_ml.experiments import THESIS_LEARNER, Folds
+from mandorvol_ml.experiments.dwell import RESAMPLES
+from mandorvol_ml.report.analysis import Analysis
+from mandorvol_ml.report.document import Block, Fold, Gap, Section, Table, Text
+from mandorvol_ml.report.material import Material
+from mandorvol_ml.report.running import shown
+
+_LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "pandas": "pandas", "Numba": "numba"}
+
+
+def summary(material: Material, kind: str | None) -> str:
+    dataset, study = material.dataset, material.study
+    unit = "visit" if study else "row"
+    rows = wording.counted(len(dataset.table), unit, f"{unit}s")
+    rated = f"{rows}, {material.parts.whole.ratings:,} of them rated"
+    which = f"{kind} " if kind in ("simulated", "pilot") else ""
+    if dataset.group is None:
+        return f"{which.capitalize()}{'data: ' * bool(which)}{rated}."
+    count = len(study.participants) if study else dataset.table[dataset.group].nunique()
+    people = wording.counted(count, f"{which}participant", f"{which}participants")
+    if material.conditions:
+        people += f" in {len(material.conditions)} conditions"
+    if study is not None:
+        finished, excluded = (int(study.participants[n].sum()) for n in ("completed", "excluded"))
+        people += f" ({finished:,} finished, {excluded:,} excluded)"
+    return f"{people}. Analysed: {rated}."
+
+
+def _folds(folds: Folds) -> str:
+    return f"{wording.counted(folds.runs, 'run', 'runs')} of {folds.folds}-fold cross-validation"
+
+
+def methods_paragraph(analysis: Analysis, kind: str | None) -> str:
+    material = analysis.material
+    libraries = ", ".join(f"{name} {version(package)}" for name, package in _LIBRARIES.items())
+    sentences = [
+        "The data are simulated, and describe no real people." * (kind == "simulated"),
+        "The data are from pilot runs." * (kind == "pilot"),
+        summary(material, kind).replace("Analysed:", "We analysed"),
+        *_comparing(analysis),
+        *_predicting(analysis),
+        f"Intervals are 95% and tests two-sided. We used Mandorvol {version('mandorvol')} "
+        f"(Python {platform.python_version()}, {libraries}) with seed {analysis.seed}.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _comparing(analysis: Analysis) -> list[str]:
+    if not (compared := analysis.compared):
+        return []
+    factors = [
+        f"{each.factor} ({', '.join(each.levels)}; {'within' if each.within else 'between'} people)"
+        for each in compared
+    ]
+    sentences = [f"The design varied {wording.listed(factors)}.", *compared[0].attrition.rules]
+    if any(each.quantity.contrasts for each in compared):
+        sentences.append(
+            "Levels were compared with the person as the unit, within the levels of any other "
+            "factor, by t tests with Satterthwaite’s degrees of freedom, and Bonferroni’s "
+            "correction among more than two levels. People who never rated count in the ratios."
+        )
+    if any(each.quality.contrasts for each in compared):
+        sentences.append(
+            "Predictability is the within-person polyserial correlation between ratings and an "
+            "out-of-fold score of behaviour, with a jackknife over people."
+        )
+    for training in [each.training for each in compared if each.training.contrasts][:1]:
+        sentences.append(
+            "A tree was trained on each level’s ratings, as collected and thinned to equal size, "
+            f"and scored on the same held-out people. Intervals come from {training.resamples} "
+            "bootstrap samples of people, and p at equal size from as many permutations; the "
+            f"margin for “as good” was {training.margin:g} points."
+        )
+    if compared[0].restored is not None:
+        sentences.append("Each verdict was repeated with the excluded people put back.")
+    return sentences
+
+
+def _predicting(analysis: Analysis) -> list[str]:
+    material, sentences = analysis.material, []
+    curve = analysis.curves[material.parts.whole]
+    if not isinstance(curve, Gap):
+        indicators = wording.counted(len(material.dataset.features), "indicator", "indicators")
+        sentences.append(
+            f"Ratings were predicted from {indicators} by a C4.5 tree, its pruning chosen within "
+            f"the training data. Accuracy is from {_folds(curve.folds)} with {analysis.unseen} "
+            "held out, and its intervals and tests are those of Nadeau and Bengio’s corrected "
+            "resampled t-test."
+        )
+    if shown(analysis.dwell):
+        sentences.append(
+            "The dwell threshold is the split with most information that leaves a tenth of the "
+            f"rows on each side; its interval is from {RESAMPLES} bootstrap samples of "
+            f"{analysis.unseen}."
+        )
+    whole = material.thesis_parts.whole
+    if not isinstance(sweep := analysis.thesis.sweeps[whole], Gap):
+        rows = f"{whole.ratings:,} rows"
+        if material.study is not None:
+            rows = f"{whole.ratings:,} rated pages of {whole.raters:,} people who finished"
+        sentences.append(
+            f"Following Menard (2006), {THESIS_LEARNER} was also tested on {rows}, by "
+            f"{_folds(sweep.folds)} over rows."
+        )
+    if analysis.held_out and not isinstance(sweep := analysis.held_out.sweeps[whole], Gap):
+        sentences.append(f"That was repeated with people held out, by {_folds(sweep.folds)}.")
+    fewer = [part.name for part, found in shown(analysis.curves).items() if found.folds.notes]
+    if fewer and material.conditions:
+        sentences.append("Data sets with ten people or fewer had one run, with a fold for each.")
+    return sentences
+
+
+def methods_section(analysis: Analysis, paragraph: str) -> Section:
+    dataset = analysis.material.dataset
+    columns = {
+        title: ", ".join(name for name, given in dataset.roles.items() if given == role)
+        for role, title in ROLE_TITLES.items()
+    }
+    roles = Table(
+        caption="The role of each column",
+        columns=["Role", "Columns"],
+        rows=[[title, names] for title, names in columns.items() if names],
+        note=" ".join(dataset.notes),
+    )
+    blocks: list[Block] = [
+        Text(paragraph),
+        Text("This paragraph is also in methods.txt, beside the page.", aside=True),
+        Fold("The columns used", [roles]),
+    ]
+    return Section("M", "Methods", blocks)

@@ -1,0 +1,88 @@
+"""The queries that no result satisfies, and the results that deserve another rank."""
+
+from mandorvol_ml.data import StudyTables
+from mandorvol_ml.prediction import failing_searches, misplaced_results
+from mandorvol_ml.report.document import (
+    Absent,
+    Block,
+    Fold,
+    Number,
+    Section,
+    Table,
+    Text,
+    tested,
+)
+from mandorvol_ml.report.material import Material
+
+FEWEST_PEOPLE = 2  # what one person alone typed may name them, and a report gets passed around
+_MOST_ROWS = 20
+_SIGNS = {
+    "no_results": "No results",
+    "no_click": "No click",
+    "reworded": "Reworded",
+    "rated_no": "Rated No",
+}
+
+
+def searches_section(material: Material) -> Section | None:
+    study = material.study
+    if study is None:
+        return None
+    blocks: list[Block] = [Absent("Failing queries", "The data holds no queries.")]
+    if study.searches["query"].notna().any():
+        blocks = [
+            Fold("Queries that no result satisfies", _failing(study)),
+            Fold("Results that deserve another rank", _misplaced(study)),
+        ]
+    return Section("D", "Failing searches", blocks)
+
+
+def _failing(study: StudyTables) -> list[Block]:
+    failing = failing_searches(study)
+    if failing.empty:
+        return [Text("No search shows a sign of having failed.")]
+    listed = failing[failing["people"] >= FEWEST_PEOPLE].head(_MOST_ROWS)
+    words = Text(
+        f"Queries that failed at least once: {len(failing):,}. Shown here: {len(listed)}. A query "
+        "that only one person typed is left out, since it might identify them. The command "
+        "mandorvol predict lists them all."
+    )
+    if listed.empty:
+        return [words]
+    table = Table(
+        caption="The queries that fail most surely",
+        columns=["Query", "People", "Searches", "Failed (%)", *_SIGNS.values()],
+        rows=[
+            [
+                *(row["query"], row["people"], row["searches"]),
+                Number(100 * row["share"], 0, 100 * row["low"], 100 * row["high"]),
+                *(row[sign] for sign in _SIGNS),
+            ]
+            for row in listed.to_dict("records")
+        ],
+        note="A search fails if nothing that it led to was rated Yes, and it shows one of the "
+        "four signs. The order is that of the 95% interval’s lower limit.",
+    )
+    return [words, table]
+
+
+def _misplaced(study: StudyTables) -> list[Block]:
+    found = misplaced_results(study).head(_MOST_ROWS)
+    if found.empty:
+        return [Text("Cannot tell of any result that it deserves another rank.")]
+    found = found.assign(title=found["title"].fillna(found["url"]).fillna(""))
+    return [
+        Table(
+            caption="Results that satisfy more than those above them, or less than those below",
+            columns=["Query", "Result", "Move", "People", "Satisfaction", "Difference", "p"],
+            rows=[
+                [
+                    *(row.query, row.title, row.move, row.people, Number(row.satisfaction, 2)),
+                    *tested(row, 2),
+                ]
+                for row in found.itertuples()
+            ],
+            note="Satisfaction runs from 0 (No) to 1 (Yes). The difference is from the results "
+            "that it would pass. p allows for the number tried (Benjamini and Hochberg).",
+        )
+    ]

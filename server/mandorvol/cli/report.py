@@ -1,0 +1,73 @@
+"""`mandorvol report`: one page that answers the study's questions."""
+
+import textwrap
+from pathlib import Path
+
+import click
+
+from mandorvol.cli._data import (
+    DataSource,
+    data_options,
+    load_dataset,
+    parallel_options,
+    progress_bar,
+    workers,
+)
+from mandorvol.cli._options import json_option, print_result
+from mandorvol.errors import UserError
+
+
+@click.command("report")
+@click.option(
+    "--out",
+    required=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="OUT",
+    help="The folder for report.html, figures and tables.",
+)
+@click.option("--title", help="The page's title.  [default: the study's, or the file's name]")
+@click.option("--simulated", is_flag=True, help="Say throughout that this table is simulated.")
+@click.option(
+    "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="Of the resampling."
+)
+@parallel_options
+@data_options
+@json_option
+def command(
+    data: DataSource,
+    out: Path,
+    title: str | None,
+    simulated: bool,
+    seed: int,
+    jobs: int | None,
+    cluster: str | None,
+    as_json: bool,
+) -> None:
+    """Write a report on DATA, with figures and tables to publish.
+
+    DATA is a study folder, an export folder, or a table (ARFF, CSV, TSV, xlsx, Parquet).
+    """
+    from mandorvol_ml.report import kind_of, write_report
+
+    if out.resolve().is_relative_to(data.path.resolve() / "library"):
+        raise UserError(f"Participants can read whatever is in {out}. Choose another folder.")
+    dataset = load_dataset(data)
+    with workers(jobs, cluster) as n_jobs, progress_bar("Reporting") as progress:
+        report = write_report(
+            dataset,
+            out,
+            title=title or (None if dataset.study else data.path.name),
+            kind="simulated" if simulated else kind_of(dataset, data.path),
+            seed=seed,
+            n_jobs=n_jobs,
+            progress=progress,
+        )
+    for warning in report.warnings:
+        click.echo(warning, err=True)
+    document = report.document
+    paragraphs = [document.summary]
+    for answer in document.answers:
+        words = textwrap.fill(" ".join([answer.text, *answer.notes]), 98)
+        paragraphs.append(f"{answer.question} {answer.verdict}.\n{textwrap.indent(words, '  ')}")
+    result = {"page": str(report.page), "files": report.files, **report.data}
+    print_result(as_json, result, "\n\n".join([*paragraphs, f"Wrote {report.page}"]))
