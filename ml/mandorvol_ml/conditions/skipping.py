@@ -8,7 +8,7 @@ import numpy as np
 from mandorvol_ml import stats
 from mandorvol_ml.conditions import wording
 from mandorvol_ml.conditions.contrasts import Floats
-from mandorvol_ml.conditions.inference import ALPHA
+from mandorvol_ml.conditions.inference import ALPHA, t_inference
 from mandorvol_ml.conditions.results import Pattern, Skipping
 from mandorvol_ml.conditions.sample import Codes, Sample
 from mandorvol_ml.conditions.scoring import centred, indicators, normal_scores
@@ -70,25 +70,28 @@ def _person_means(person: Codes, values: np.ndarray, rows: np.ndarray) -> Floats
 
 def _gap(name: str, values: Floats, person: Codes, unrated: np.ndarray) -> Pattern | None:
     known = ~np.isnan(values)
-    if not known.any() or np.ptp(values[known]) == 0:
+    values, person, unrated = values[known], person[known], unrated[known]
+    if not known.any() or np.ptp(values) == 0:
         return None
-    values = (values - values[known].mean()) / values[known].std()
-    gaps = _person_means(person, values, known & unrated)
-    gaps -= _person_means(person, values, known & ~unrated)
-    # A rare event is missing from most people's few unrated visits by chance alone, and a t test
-    # would take their many small gaps for a pattern. So the event must be expected ten times.
-    _, ties = np.unique(values[known], return_counts=True)
-    expected = (1 - ties.max() / ties.sum()) * min(
-        (known & unrated).sum(), (known & ~unrated).sum()
-    )
-    return _pattern(name, gaps[~np.isnan(gaps)]) if expected >= _FEWEST_EVENTS else None
+    commonest = np.unique(values, return_counts=True)[1].max() / len(values)
+    if (1 - commonest) * min(unrated.sum(), (~unrated).sum()) < _FEWEST_EVENTS:
+        return None
+    values = centred(values, person) / values.std()
+    gaps = _person_means(person, values, unrated) - _person_means(person, values, ~unrated)
+    both = ~np.isnan(gaps)
+    # A rare event is missing from most people's few unrated visits by chance alone, so the gaps
+    # can agree too well. They must vary at least as much as if visits were skipped at random.
+    visits, skipped, squares = (np.bincount(person, w)[both] for w in (None, unrated, values**2))
+    at_random = squares / (visits - 1) * (1 / skipped + 1 / (visits - skipped))
+    return _pattern(name, gaps[both], at_random.sum() / max(both.sum(), 1))
 
 
-def _pattern(name: str, each_person: Floats) -> Pattern | None:
-    if len(each_person) < _FEWEST_PEOPLE or np.ptp(each_person) < 1e-9:
+def _pattern(name: str, each_person: Floats, least_variance: float = 0) -> Pattern | None:
+    people = len(each_person)
+    if people < _FEWEST_PEOPLE or np.ptp(each_person) < 1e-9:
         return None
-    mean, test = stats.mean_ci(each_person), stats.mean_test(each_person, 0, "two-sided")
-    return Pattern(name=name, estimate=mean.estimate, low=mean.low, high=mean.high, p=test.p)
+    error = np.sqrt(max(each_person.var(ddof=1), least_variance) / people)
+    return Pattern(name=name, **t_inference(each_person.mean(), error, people - 1)._asdict())
 
 
 def _who(

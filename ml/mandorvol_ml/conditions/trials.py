@@ -70,7 +70,7 @@ class Trial:
         return blocks_of(self.person, self.stratum * self.levels + self.level)
 
     def shuffled(self, rng: Generator) -> Self:
-        """As if the levels had been dealt out again, within the other factors, and thinned again."""
+        """As if the levels had been dealt out and thinned again, within the other factors."""
         people = len(self.copies)
         if self.within:
             renamed = rng.permuted(np.tile(np.arange(self.levels), (people, 1)), axis=1)
