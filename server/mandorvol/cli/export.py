@@ -1,7 +1,10 @@
 """mandorvol export"""
 
+import gc
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
@@ -55,9 +58,7 @@ def command(
     from mandorvol.tables.export import export_study
 
     study = load_study(folder)
-    # So that being told to stop still removes the half-written files.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    with open_store(folder, database) as store, progress_bar("Exporting") as progress:
+    with _tuned(), open_store(folder, database) as store, progress_bar("Exporting") as progress:
         summary = export_study(
             study,
             store,
@@ -82,3 +83,19 @@ def command(
         lines.append("The study has pilot participants. Add --pilots to export them.")
     lines += (f'You had edited {old}. It is kept as "{new}".' for old, new in summary.kept.items())
     print_result(as_json, {"out": str(out), **asdict(summary)}, "\n".join(lines))
+
+
+@contextmanager
+def _tuned() -> Iterator[None]:
+    """The fold makes millions of small objects, while two more threads read and write for it.
+    And being told to stop must still remove the half-written files."""
+    threshold, interval = gc.get_threshold(), sys.getswitchinterval()
+    gc.set_threshold(1_000_000)
+    sys.setswitchinterval(0.0005)
+    handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        gc.set_threshold(*threshold)
+        sys.setswitchinterval(interval)
+        signal.signal(signal.SIGTERM, handler)

@@ -7,6 +7,7 @@ import threading
 import time
 from typing import TYPE_CHECKING
 
+from mandorvol.collector.enrolment import closure
 from mandorvol.context import Context
 from mandorvol.store import Kind, UnavailableError
 
@@ -34,14 +35,14 @@ class Board:
         self._thread: threading.Thread | None = None
         self._snapshot: Snapshot | None = None
         self._failure: Exception | None = None
-        self._is_small: bool | None = None
+        self._is_small = True
         self._asked = self._answered = self._hurried = 0  # numbers of requests
         self._rested_at = 0.0
 
     def snapshot(self) -> Snapshot | None:
         """The newest figures, which never include anything erased; None if there are none yet."""
         store = self._context.store
-        if self._is_small is None:
+        if self._is_small:
             self._is_small = store.events.count() < SMALL_STUDY_EVENTS
         generation = store.erasure.generation()
         with self._changed:
@@ -81,8 +82,8 @@ class Board:
                 self._stop()
 
     def _stop(self) -> None:
-        self._snapshot = self._thread = self._is_small = None
-        self._answered = self._asked
+        self._snapshot = self._thread = None
+        self._answered, self._is_small = self._asked, True
         self._changed.notify_all()
 
     def _keep_fresh(self) -> None:
@@ -90,7 +91,7 @@ class Board:
         from mandorvol.tables import TableCache
 
         store = self._context.store
-        cache = TableCache(store, self._kind)
+        cache = TableCache(store, self._kind, brief=True)
         seen, generation, looked_at = None, None, time.monotonic()
         while True:
             with self._changed:
@@ -110,7 +111,7 @@ class Board:
                 snapshot.checked_at = now
             else:
                 snapshot, seen = take_snapshot(study, store, cache, generation, now), state
-                self._is_small = store.events.count() < SMALL_STUDY_EVENTS
+            snapshot.closure = closure(study, store)
             with self._changed:
                 self._snapshot, self._answered = snapshot, turn
                 ended = time.monotonic()

@@ -1,9 +1,10 @@
 """Prepares exports and reports in other processes, so that the collector is not held up.
 
 A job is a folder in data/downloads/, named after the count of erasures when it began. Once
-anybody else erases anything it is never served again, whichever collector did the erasing.
+anybody erases anything it is never served again, whichever collector did the erasing.
 """
 
+import atexit
 import os
 import shutil
 import subprocess
@@ -81,6 +82,7 @@ class Jobs:
         over = threading.Event()
         try:
             with self._process(folder, arguments) as process:
+                atexit.register(process.kill)  # it does nothing once the process has ended
                 threading.Thread(
                     target=self._watch, args=(folder, process, over), daemon=True
                 ).start()

@@ -6,11 +6,21 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import wraps
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
-from flask import Blueprint, current_app, flash, g, redirect, render_template, request, session
+from flask import (
+    Blueprint,
+    Flask,
+    current_app,
+    flash,
+    g,
+    redirect,
+    render_template,
+    request,
+    session,
+    url_for,
+)
 from flask.blueprints import BlueprintSetupState
-from flask.helpers import url_for
 from flask.typing import ResponseReturnValue
 
 from mandorvol.context import context_of, current_store
@@ -35,7 +45,7 @@ blueprint = Blueprint(
 
 @blueprint.record_once
 def _make_boards(state: BlueprintSetupState) -> None:
-    context = context_of(state.app)
+    context = context_of(cast(Flask, state.app))
     state.app.extensions["dashboard"] = {
         kind: Board(context, kind) for kind in ("real", "pilot", "simulated")
     }
@@ -47,12 +57,16 @@ def current_kind() -> Kind:
     return g.kind
 
 
+def board_of(kind: Kind) -> Board:
+    return current_app.extensions["dashboard"][kind]
+
+
 def current_board() -> Board:
-    return current_app.extensions["dashboard"][current_kind()]
+    return board_of(current_kind())
 
 
 def page(name: str, **values: Any) -> str:
-    return render_template(f"dashboard/{name}.html", kind=current_kind(), **values)
+    return render_template(f"dashboard/{name}.html", **{"kind": current_kind()} | values)
 
 
 def with_snapshot(view: Callable[[Snapshot], str]) -> Callable[[], str]:

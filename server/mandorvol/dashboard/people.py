@@ -11,7 +11,15 @@ from flask.typing import ResponseReturnValue
 from mandorvol.collector.erasure import erase
 from mandorvol.collector.tickets import issue_ticket
 from mandorvol.context import base_url, current_store, current_study
-from mandorvol.dashboard.pages import blueprint, current_kind, done, page, paged, with_snapshot
+from mandorvol.dashboard.pages import (
+    blueprint,
+    board_of,
+    current_kind,
+    done,
+    page,
+    paged,
+    with_snapshot,
+)
 from mandorvol.participant.questionnaires import typed
 from mandorvol.store import Participant
 
@@ -20,6 +28,7 @@ if TYPE_CHECKING:
 
 LONGEST_REASON = 500
 _REJECTED_SHOWN = 10
+_EVENTS_FOLDED_ON_REQUEST = 10_000  # a longer record comes from the board, without results' titles
 
 
 @blueprint.get("/participants")
@@ -51,13 +60,20 @@ def participant(code: str) -> str:
 
     from mandorvol.dashboard.counts import with_status
     from mandorvol.dashboard.timeline import Timeline, records
-    from mandorvol.tables import read_participant
+    from mandorvol.tables import Rulings, read_participant
 
     study, store, person = current_study(), current_store(), _person(code)
-    tables = read_participant(study, store, person)
+    if store.events.count(code) <= _EVENTS_FOLDED_ON_REQUEST:
+        tables = read_participant(study, store, person)
+    else:
+        snapshot = board_of(person.kind).snapshot()
+        if snapshot is None or not (snapshot.people["participant"] == code).any():
+            return page("reading")
+        tables = Rulings.read(store).applied_to(snapshot.tables.only([code]))
     timeline: Any = Timeline(tables, store.events.progress(code))
     return page(
         "participant",
+        kind=person.kind,
         person=person,
         row=records(with_status(study, tables.participants, pd.Timestamp.now("UTC")))[0],
         timeline=paged(timeline),

@@ -12,6 +12,7 @@ from mandorvol.dashboard.demographics import Summary, summaries_of
 from mandorvol.store import Store
 from mandorvol.study import Study
 from mandorvol.tables import TableCache
+from mandorvol_ml.data import StudyTables
 from mandorvol_ml.prediction import failing_searches
 
 MOST_FAILING_QUERIES = 500
@@ -23,6 +24,7 @@ class Snapshot:
     generation: int  # of erasures, before the record was read
     taken_at: float
     checked_at: float  # when the record was last found to be no newer
+    tables: StudyTables  # without the rows of results and pages
     people: pd.DataFrame  # the participants table with `status`, newest first
     conditions: dict[str, Counts]
     total: Counts
@@ -30,6 +32,7 @@ class Snapshot:
     alarms: list[Alarm]
     failing: list[dict[str, Any]]
     answers: dict[str, list[Summary]]  # by questionnaire
+    closure: str | None = None  # why nobody new can join
 
     @property
     def is_stale(self) -> bool:
@@ -50,6 +53,7 @@ def take_snapshot(
         generation=generation,
         taken_at=now,
         checked_at=now,
+        tables=tables,
         people=people[::-1].reset_index(drop=True),
         conditions=conditions,
         total=total,

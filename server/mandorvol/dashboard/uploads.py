@@ -10,6 +10,7 @@ from werkzeug.utils import secure_filename
 from mandorvol.context import current_store
 from mandorvol.dashboard.pages import blueprint, current_kind, done, page, paged
 from mandorvol.store import Upload
+from mandorvol.tables import read_marks
 
 _MARKS = {"right": True, "wrong": False, "none": None}
 
@@ -17,11 +18,11 @@ _MARKS = {"right": True, "wrong": False, "none": None}
 @blueprint.get("/uploads")
 def uploads() -> str:
     """The page does not name conditions, so that marking can be blind."""
-    from mandorvol.tables.rulings import Rulings
-
     store = current_store()
-    people, marks = store.participants.revisions(current_kind()), Rulings.read(store).marks
-    files = [upload for upload in store.uploads.all() if upload.participant in people]
+    files, marks = store.uploads.all(), read_marks(store)
+    owners = store.participants.all(current_kind(), {upload.participant for upload in files})
+    shown = {person.id for person in owners}
+    files = [upload for upload in files if upload.participant in shown]
     unmarked = sum(marks.get(upload.id) is None for upload in files)
     return page("uploads", files=paged(files), marks=marks, unmarked=unmarked)
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from flask import abort, current_app, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from mandorvol.collector.enrolment import closure
 from mandorvol.context import context_of, current_store, current_study
 from mandorvol.dashboard.pages import blueprint, done, page, paged, with_snapshot
 
@@ -18,12 +17,10 @@ if TYPE_CHECKING:
 @blueprint.get("/")
 @with_snapshot
 def overview(snapshot: Snapshot) -> str:
-    store = current_store()
     return page(
         "overview",
         snapshot=snapshot,
-        closed=store.decisions.closed_conditions(),
-        closure=closure(current_study(), store),
+        closed=current_store().decisions.closed_conditions(),
         broken_edit=context_of(current_app).study.problem,
     )
 

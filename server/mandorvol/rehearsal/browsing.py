@@ -77,7 +77,7 @@ def _visit_events(row: Row, position: int, pages: list[Row]) -> Iterator[Timed]:
     yield now, "visit", visit
     for page in pages:
         now += _milliseconds(page["elapsed_seconds"])
-        measures = {
+        measures: dict[str, Any] = {
             field: _milliseconds(value) if field.endswith("_ms") else _plain(value)
             for field, column in MEASURES.items()
             if (value := page[column]) is not None

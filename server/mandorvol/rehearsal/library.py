@@ -73,10 +73,12 @@ class LibrarySearches:
         return {"query": query, "page": page, "offset": offset, "results": results}, measures
 
     def _query(self, rng: random.Random, task: str | None, fruitful: bool) -> str:
-        """Some words of the task, or of a title. A search that finds nothing is a misspelt word."""
+        """Words that the task shares with titles, or a title's. A misspelling finds nothing."""
         search = self._shelf.index.search
         words = _words(self._study.tasks[task].text) if task else []
-        words = [word for word in words if search(word)] or rng.choice(self._titles)
+        topical = {word.removesuffix("s") for title in self._titles for word in title}
+        words = [word for word in words if word.removesuffix("s") in topical and search(word)]
+        words = words or rng.choice(self._titles)
         if fruitful:
             chosen = rng.sample(range(len(words)), min(len(words), rng.randint(2, 3)))
             return " ".join(words[place] for place in sorted(chosen))
@@ -88,4 +90,4 @@ class LibrarySearches:
 def _words(text: str) -> list[str]:
     """The longer words, which say most."""
     words = list(dict.fromkeys(re.findall(r"[^\W_]+", text.lower())))
-    return [word for word in words if len(word) > 4] or words
+    return [word for word in words if len(word) > 3] or words

@@ -1,19 +1,21 @@
 """Enrols simulated people, asks the model what they do, and sends it to the collector."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import msgspec
 
+from mandorvol.collector.batches import read_batch
 from mandorvol.collector.enrolment import enrol_simulated
-from mandorvol.collector.ingest import ingest
 from mandorvol.collector.limits import BATCH_EVENTS
+from mandorvol.protocol.events import SITE_STREAM
 from mandorvol.rehearsal.browsing import browser_events
 from mandorvol.rehearsal.library import LibrarySearches
 from mandorvol.rehearsal.script import Script, Timed, scripts_of
 from mandorvol.rehearsal.site import site_events
 from mandorvol.store import Assignment, Participant, Store, now_ms
+from mandorvol.store.records import Batch
 from mandorvol.study import Study
 from mandorvol_ml.simulation import Condition, simulate_study
 
@@ -21,7 +23,6 @@ DAYS = 33  # as long as the thesis's study ran
 _DAY_MS = 86_400_000
 _PEOPLE_AT_ONCE = 50  # to a transaction, during which a running collector must wait
 _PEOPLE_MODELLED_AT_ONCE = 2_000
-_EVENTS_AT_ONCE = BATCH_EVENTS // 10
 
 
 @dataclass
@@ -101,11 +102,11 @@ def _play(
 ) -> None:
     person = script.person.id
     on_site = list(site_events(study, script, rng))
-    for at, type, data in on_site:
-        store.append_site_event(person, type, data, at)
     in_browser = browser_events(study, script, library, rng)
-    for start in range(0, len(in_browser), _EVENTS_AT_ONCE):
-        _send(store, person, start + 1, in_browser[start : start + _EVENTS_AT_ONCE])
+    batches = [*_batches(person, SITE_STREAM, on_site), *_batches(person, "browser", in_browser)]
+    for receipt in store.writer.write_group(sorted(batches, key=lambda batch: batch.received_at)):
+        if isinstance(receipt, Exception):
+            raise receipt
     outcome.participants += 1
     outcome.completed += script.completed
     outcome.visits += len(script.visits)
@@ -113,12 +114,15 @@ def _play(
     outcome.events += len(on_site) + len(in_browser)
 
 
-def _send(store: Store, person: str, first_seq: int, events: list[Timed]) -> None:
-    now = max(at for at, _, _ in events)
-    numbered = [
-        {"seq": seq, "type": type, "at": at, "data": data}
-        for seq, (at, type, data) in enumerate(events, first_seq)
-    ]
-    body = msgspec.json.encode({"stream": "simulated", "sent_at": now, "events": numbered})
-    if rejected := ingest(store, person, body, now).rejected:
-        raise AssertionError(f"The collector rejected a simulated event: {rejected[0].reason}")
+def _batches(person: str, stream: str, events: list[Timed]) -> Iterator[Batch]:
+    """Requests as the collector reads and checks them, each received at its last event's time."""
+    for start in range(0, len(events), BATCH_EVENTS):
+        some = events[start : start + BATCH_EVENTS]
+        now = max(at for at, _, _ in some)
+        numbered = [
+            {"seq": seq, "type": type, "at": at, "data": data}
+            for seq, (at, type, data) in enumerate(some, start + 1)
+        ]
+        batch = read_batch(person, msgspec.json.encode({"events": numbered, "sent_at": now}), now)
+        assert not batch.rejected, batch.rejected[0].reason
+        yield msgspec.structs.replace(batch, stream=stream)

@@ -2,14 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import chain
 from operator import attrgetter
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mandorvol.protocol.events import Page, Search, Visit
-from mandorvol.tables.rows import Columns, Places, array, frame, take, typed
+from mandorvol.protocol.events import Page, Result, Search, Visit
+from mandorvol.tables.rows import Columns, Places, array, floats, frame, take, typed
 from mandorvol.tables.settling import Record
 from mandorvol_ml.data import (
     CLASS_LABELS,
@@ -18,6 +18,7 @@ from mandorvol_ml.data import (
     LAST_PAGE,
     SUMMED,
     VISIT_COLUMNS,
+    Column,
     Design,
 )
 
@@ -63,7 +64,7 @@ class Behaviour:
     def __init__(self, design: Design) -> None:
         self._design = design
         self._searches: list[tuple] = []
-        self._results: list[Any] = []
+        self._results: list[Result] = []
         self._visits: list[tuple] = []
         self._pages: list[Page] = []
 
@@ -111,7 +112,8 @@ class Behaviour:
             tallies.searches[period, task] += 1
         return tallies
 
-    def frames(self, places: Places) -> dict[str, pd.DataFrame]:
+    def frames(self, places: Places, brief: bool) -> dict[str, pd.DataFrame]:
+        """`brief` leaves the two largest tables, results and pages, without rows."""
         declared = self._design.columns
         place = places.columns()
         searches = typed(declared("searches"), _SEARCH_COLUMNS, self._searches)
@@ -122,23 +124,31 @@ class Behaviour:
         pages = _measures(self._pages)
         tables = {
             "searches": searches,
-            "results": self._result_columns(searches),
             "visits": visits | _summaries(pages, counts),
-            "pages": take(visits, np.repeat(np.arange(len(counts)), counts)) | pages,
         }
+        if brief:
+            none = np.arange(0)
+            tables["results"] = _result_columns(declared("results"), searches, none, [])
+            tables["pages"] = take(visits, none) | take(pages, none)
+        else:
+            owner = np.repeat(np.arange(len(self._searches)), searches["result_count"])
+            tables["results"] = _result_columns(declared("results"), searches, owner, self._results)
+            tables["pages"] = take(visits, np.repeat(np.arange(len(counts)), counts)) | pages
         return {name: frame(declared(name), columns) for name, columns in tables.items()}
 
-    def _result_columns(self, searches: Columns) -> Columns:
-        owner = np.repeat(np.arange(len(self._searches)), searches["result_count"])
-        results = take({name: searches[name] for name in ("participant", "search")}, owner)
-        position = np.fromiter(map(_POSITION, self._results), float, len(self._results))
-        results["page_position"] = position
-        results["absolute_position"] = searches["offset"][owner] + position
-        for column in self._design.columns("results"):
-            if column.name not in results:
-                cells = list(map(attrgetter(column.name), self._results))
-                results[column.name] = array(column, cells)
-        return results
+
+def _result_columns(
+    declared: tuple[Column, ...], searches: Columns, owner: np.ndarray, results: list[Result]
+) -> Columns:
+    """`owner` holds the row of each result's search."""
+    columns = take({name: searches[name] for name in ("participant", "search")}, owner)
+    position = np.fromiter(map(_POSITION, results), float, len(results))
+    columns["page_position"] = position
+    columns["absolute_position"] = searches["offset"][owner] + position
+    for column in declared:
+        if column.name not in columns:
+            columns[column.name] = array(column, list(map(attrgetter(column.name), results)))
+    return columns
 
 
 def _stint(record: Record, search: Search | None) -> tuple[int | None, str | None]:
@@ -191,8 +201,9 @@ def _asking(record: Record, visit: str, pages: list[Page]) -> tuple:
 
 def _measures(pages: list[Page]) -> Columns:
     columns: Columns = {}
-    for field, name in MEASURES.items():
-        values = np.array(list(map(attrgetter(field), pages)), float)
+    cells = list(chain.from_iterable(map(attrgetter(*MEASURES), pages)))
+    table = floats(cells).reshape(len(pages), len(MEASURES)).T.copy()
+    for (field, name), values in zip(MEASURES.items(), table, strict=True):
         columns[name] = values.round() / 1000 if field.endswith("_ms") else values
     step = np.array([page.step for page in pages], np.int64)
     kinds = VISIT_COLUMNS["behavior_type"].labels

@@ -17,36 +17,51 @@ from mandorvol_ml.data import StudyTables
 class TableCache:
     """The tables of one kind of participant. It is for one thread at a time."""
 
-    def __init__(self, store: Store, kind: Kind) -> None:
+    def __init__(self, store: Store, kind: Kind, *, brief: bool = False) -> None:
+        """`brief` is as for `fold`."""
+        self._brief = brief
         self._store = store
         self._kind = kind
         self._version = ""
         self._tables: StudyTables | None = None
-        self._revisions: dict[str, int] = {}
+        self._folded: dict[str, Participant] = {}
         self.unreadable: dict[str, list[tuple[str, int]]] = {}
 
     def refresh(self, study: Study) -> StudyTables:
         """The same rows in the same order, however many refreshes went before."""
         # Revisions are read before events, so one that arrives meanwhile is folded next time.
-        people = self._store.participants.all(self._kind)
+        people = self._people()
         design = design_of(study, self._kind, people)
         known = self._tables
         if known is None or known.design != design or self._version != study.version:
             known, current = None, set()
         else:
-            current = {p.id for p in people if self._revisions.get(p.id) == p.revision}
-        if known is None or not len(current) == len(people) == len(self._revisions):
+            current = {p.id for p in people if self._folded.get(p.id) is p}
+        if known is None or not len(current) == len(people) == len(self._folded):
             questions = Questions(study, self._store.versions.all())
             changed = [person for person in people if person.id not in current]
-            parts = [fold(design, questions, batch) for batch in batches(self._store, changed)]
+            parts = [
+                fold(design, questions, batch, self._brief)
+                for batch in batches(self._store, changed)
+            ]
             fresh = joined(part.tables for part in parts)
             known = _merged(known, current, fresh, people) if known else fresh
             unreadable = {name: seen for name, seen in self.unreadable.items() if name in current}
             for part in parts:
                 unreadable |= part.unreadable
             self._tables, self._version, self.unreadable = known, study.version, unreadable
-            self._revisions = {person.id: person.revision for person in people}
+            self._folded = {person.id: person for person in people}
         return Rulings.read(self._store).applied_to(known)
+
+    def _people(self) -> list[Participant]:
+        """In order of enrolment. Those whose record is unchanged are the objects folded before."""
+        participants, folded = self._store.participants, self._folded
+        if not folded:
+            return participants.all(self._kind)
+        revisions = participants.revisions(self._kind)
+        changed = [n for n, r in revisions.items() if n not in folded or folded[n].revision != r]
+        people = {name: person for name, person in folded.items() if name in revisions}
+        return list((people | {p.id: p for p in participants.all(self._kind, changed)}).values())
 
 
 def _merged(
@@ -61,7 +76,7 @@ def _merged(
         turns = np.concatenate([_turns(old, kept), _turns(new, turn)])
         rows = np.argsort(turns, kind="stable")[np.count_nonzero(turns < 0) :]
         frames[name] = pd.concat([old, new]).take(rows).reset_index(drop=True)
-    return replace(known, **frames)  # type: ignore[arg-type]
+    return replace(known, **frames)
 
 
 def _turns(frame: pd.DataFrame, turn: dict[str, int]) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The fold: from people's events to their rows in the eight tables."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -26,7 +26,7 @@ class Folded:
     unreadable: dict[str, list[tuple[str, int]]]  # engine and time, by participant
 
 
-def batches(store: Store, people: Sequence[Participant]) -> Iterator[Batch]:
+def batches(store: Store, people: Sequence[Participant]) -> Generator[Batch, None, None]:
     """Whole people, in the order given, few enough at a time for memory. At least one batch."""
     by_id = {person.id: person for person in people}
     batch: Batch = []
@@ -40,7 +40,8 @@ def batches(store: Store, people: Sequence[Participant]) -> Iterator[Batch]:
     yield batch
 
 
-def fold(design: Design, questions: Questions, batch: Batch) -> Folded:
+def fold(design: Design, questions: Questions, batch: Batch, brief: bool = False) -> Folded:
+    """`brief` leaves out the rows of results and pages, which are most of the memory."""
     places = Places(design)
     behaviour, course, answers = Behaviour(design), Course(design), Answers(design, questions)
     unreadable = {}
@@ -51,7 +52,7 @@ def fold(design: Design, questions: Questions, batch: Batch) -> Folded:
         answers.add(record, place)
         if record.unreadable:
             unreadable[person.id] = record.unreadable
-    frames = behaviour.frames(places) | course.frames(places) | answers.frames(places)
+    frames = behaviour.frames(places, brief) | course.frames(places) | answers.frames(places)
     return Folded(StudyTables(design=design, **frames), unreadable)
 
 

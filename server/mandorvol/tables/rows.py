@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mandorvol.store import Participant
 from mandorvol_ml.data import Column, Design, dtype_of
@@ -55,21 +56,28 @@ def array(column: Column, cells: Sequence[Any]) -> Any:
     dtype = dtype_of(column)
     match column.type:
         case "text":
-            texts = pd.array(pa.array(cells, pa.large_string()), dtype=dtype)
-            # Files cannot tell empty text from none, so the tables do not either.
-            if (blank := texts == "").any():
-                texts[blank] = None
-            if (overlong := pd.Series(texts).str.len().to_numpy() > LONGEST_TEXT // 2).any():
-                texts[overlong] = [_fitted(text) for text in texts[overlong]]
-            return texts
+            return pd.array(_texts(cells), dtype=dtype)
         case "nominal":
             codes = {label: code for code, label in enumerate(column.labels)} | {None: -1}
             return pd.Categorical.from_codes([codes[cell] for cell in cells], dtype=dtype)
         case "datetime":
-            return pd.DatetimeIndex(np.array(cells, "datetime64[ms]"), tz="UTC").array
+            return pd.DatetimeIndex(floats(cells).astype("datetime64[ms]"), tz="UTC").array
         case "boolean" if not column.required:
             return pd.array(list(cells), dtype=dtype)
-    return np.array(cells, dtype)
+    return floats(cells) if dtype == "float64" else np.array(cells, dtype)
+
+
+def floats(cells: Sequence[float | None]) -> np.ndarray:
+    return pa.array(cells, pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+
+
+def _texts(cells: Sequence[str | None]) -> pa.Array:
+    """Files cannot tell empty text from none, so the tables do not either."""
+    texts = pa.array(cells, pa.large_string())
+    size = pc.min_max(pc.binary_length(texts)).as_py()
+    if size["min"] == 0 or (size["max"] or 0) > LONGEST_TEXT:
+        return pa.array([_fitted(text) if text else None for text in cells], pa.large_string())
+    return texts
 
 
 def _fitted(text: str) -> str:

@@ -6,6 +6,7 @@ from typing import Self
 import pandas as pd
 
 from mandorvol.store import Store
+from mandorvol.tables.marks import read_marks
 from mandorvol_ml.data import StudyTables
 
 BY_RULE = "Rule: "
@@ -19,8 +20,7 @@ class Rulings:
 
     @classmethod
     def read(cls, store: Store) -> Self:
-        marks = {str(mark.subject): mark.details["correct"] for mark in store.decisions.all("mark")}
-        return cls(store.decisions.exclusions(), marks)
+        return cls(store.decisions.exclusions(), read_marks(store))
 
     def applied_to(self, tables: StudyTables) -> StudyTables:
         people, tasks = tables.participants, tables.tasks

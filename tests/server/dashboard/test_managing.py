@@ -142,3 +142,15 @@ def test_a_raffle_is_drawn_again_from_its_seed(researcher, study, store):
     assert "the winners are the same" in researcher.texts("rewards", "[role=status]")[0]
     store.erasure.erase(winners[0])
     assert "erased" in researcher.texts("rewards", ".draw li")[0]
+
+
+def test_a_long_record_is_shown_alike_from_the_cache(researcher, study, store, monkeypatch):
+    take_part(study, store, search(query="another's"))
+    person = take_part(study, store, search(), visit(), page(), rating("no"))
+    researcher.post(f"participants/{person}/exclude", reason="a bot")
+    (folded,) = researcher.texts(f"participants/{person}", "#content")
+    monkeypatch.setattr("mandorvol.dashboard.people._EVENTS_FOLDED_ON_REQUEST", 0)
+    monkeypatch.setattr("mandorvol.tables.read_participant", None)
+    assert researcher.texts(f"participants/{person}", "#content") == [
+        folded.replace("Second", "A result")
+    ]

@@ -22,19 +22,31 @@
   }
 
   /**
+   * What a control does, which unlike its place stays the same when the page changes.
+   * @param {Element} control
+   * @returns {string}
+   */
+  function purpose(control) {
+    const target = control.getAttribute("href") ?? control.closest("form")?.action;
+    return `${target} ${control.getAttribute("value")} ${control.textContent}`;
+  }
+
+  /**
    * @param {Element} content
    * @param {Element} fresh
    */
   function swap(content, fresh) {
-    const stops = "a, button, summary, [tabindex]";
-    const focus = [...content.querySelectorAll(stops)].findIndex((each) => each.matches(":focus"));
+    const focused = content.querySelector(":focus");
     shown = fresh.innerHTML;
     for (const { id } of content.querySelectorAll("details[open]")) {
       fresh.querySelector(`#${id}`)?.setAttribute("open", "");
     }
     content.replaceWith(fresh);
-    const focused = fresh.querySelectorAll(stops)[focus];
-    if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
+    if (!focused) return;
+    const same = [...fresh.querySelectorAll(focused.localName)].find(
+      (each) => purpose(each) === purpose(focused),
+    );
+    if (same instanceof HTMLElement) same.focus({ preventScroll: true });
   }
 
   /** @param {Element} content */

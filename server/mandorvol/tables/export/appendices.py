@@ -1,7 +1,9 @@
 """What accompanies the tables: the codebook, the raw events, and on request the identities."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, BinaryIO
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
 
 import msgspec
 import pandas as pd
@@ -14,6 +16,7 @@ from mandorvol_ml.data import Column, conform
 
 Appendix = tuple[pd.DataFrame, list[Column]]
 
+_BUFFER_BYTES = 1 << 20
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 
@@ -29,29 +32,29 @@ class _Line(msgspec.Struct, omit_defaults=True, gc=False):
     extra: dict[str, Any] | None = None
 
 
-def write_events(file: BinaryIO, batch: Batch) -> None:
-    """One event a line, as it was stored."""
-    for person, events in batch:
-        name = person.id
-        lines = [
-            _Line(
-                name, e.stream, e.seq, e.type, e.at, e.received_at, e.clock_offset, e.data, e.extra
-            )
-            for e in events
-        ]
-        file.write(_encode_lines(lines))
+_stored = attrgetter(*_Line.__struct_fields__[1:])
 
 
-def write_rejected(file: BinaryIO, store: Store, people: Sequence[Participant]) -> None:
+def copied_to(path: Path, batches: Iterable[Batch]) -> Generator[Batch, None, None]:
+    """Pass batches on, having written their events as they were stored, one to a line."""
+    with path.open("wb", _BUFFER_BYTES) as file:
+        for batch in batches:
+            for person, events in batch:
+                file.write(_encode_lines([_Line(person.id, *_stored(event)) for event in events]))
+            yield batch
+
+
+def write_rejected(path: Path, store: Store, people: Sequence[Participant]) -> None:
     counts = store.events.rejected_counts()
-    for person in people:
-        if person.id in counts:
-            file.write(_encode_lines(store.events.rejected(person.id, counts[person.id])))
+    with path.open("wb") as file:
+        for person in people:
+            if person.id in counts:
+                file.write(_encode_lines(store.events.rejected(person.id, None)))
 
 
 def codebook(study: Study, columns: Mapping[str, Sequence[Column]]) -> Appendix:
     """Every column, and then every question, under the name of its questionnaire."""
-    rows = [
+    rows: list[tuple[str, ...]] = [
         (
             table,
             column.name,

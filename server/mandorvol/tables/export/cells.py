@@ -39,11 +39,14 @@ def iso_text(times: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def guarded(texts: pa.ChunkedArray, pattern: str) -> pa.ChunkedArray:
-    """Put an apostrophe before the texts that begin with the pattern."""
-    risky = pc.match_substring_regex(texts, f"^(?:{pattern})")
-    if not pc.any(risky).as_py():
+    """Put an apostrophe before the texts that begin with the pattern, which no letter does."""
+    whole = texts.combine_chunks()
+    first = pc.binary_slice(whole.cast(pa.binary()), 0, 1).view(pa.string())
+    doubtful = pc.invert(pc.ascii_is_alpha(first)).fill_null(False)
+    if not doubtful.true_count:
         return texts
-    return pc.if_else(risky, pc.binary_join_element_wise("'", texts, ""), texts)
+    changed = pc.replace_substring_regex(whole.filter(doubtful), f"^(?:{pattern})", r"'\0")
+    return pa.chunked_array([pc.replace_with_mask(whole, doubtful, changed)])
 
 
 def as_bytes(lines: pa.Array | pa.ChunkedArray) -> bytes | pa.Buffer:

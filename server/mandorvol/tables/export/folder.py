@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -39,21 +40,20 @@ def draft_in(out: Path) -> Iterator[Path]:
 
 def publish(draft: Path, out: Path, manifest: dict[str, Any]) -> tuple[list[str], dict[str, str]]:
     """Give the new files' names, and the names under which edited old ones were kept."""
-    new = {path.name: _checksum(path) for path in sorted(draft.iterdir())}
     earlier = _earlier_files(out)
+    written, old = sorted(draft.iterdir()), [out / n for n in earlier if (out / n).is_file()]
+    with ThreadPoolExecutor() as pool:
+        found = dict(zip(written + old, pool.map(_checksum, written + old), strict=True))
+    new = {path.name: found[path] for path in written}
     for name in new:
-        if name not in earlier and (out / name).exists():
+        if out / name not in old and (out / name).exists():
             raise UserError(
                 f"{out / name} is not from an earlier export, so it is not replaced. "
                 "Move it, or choose another folder."
             )
     bin_ = draft / "replaced"
     bin_.mkdir()
-    kept = {
-        name: _free_name(out, name)
-        for name, sums in earlier.items()
-        if (out / name).exists() and _checksum(out / name) not in sums
-    }
+    kept = {p.name: _free_name(out, p.name) for p in old if found[p] not in earlier[p.name]}
     # If this process is killed now, readers refuse the folder and the next export tidies it.
     either = {name: [*earlier.get(name, []), new.get(name, 0)] for name in {*earlier, *new}}
     stamp = {"mandorvol_export": EXPORT_VERSION}
@@ -66,13 +66,10 @@ def publish(draft: Path, out: Path, manifest: dict[str, Any]) -> tuple[list[str]
         else:
             undo.callback((out / MANIFEST).unlink, missing_ok=True)
         (bin_ / "unfinished").replace(out / MANIFEST)
-        moves = [
-            (out / name, out / kept[name] if name in kept else bin_ / name) for name in earlier
-        ]
-        for source, target in [*moves, *((draft / name, out / name) for name in new)]:
-            if source.exists():
-                source.replace(target)
-                undo.callback(target.replace, source)
+        moves = [(p, out / kept[p.name] if p.name in kept else bin_ / p.name) for p in old]
+        for source, target in [*moves, *((path, out / path.name) for path in written)]:
+            source.replace(target)
+            undo.callback(target.replace, source)
         (draft / MANIFEST).replace(out / MANIFEST)
         undo.pop_all()
     return [*new, MANIFEST], kept

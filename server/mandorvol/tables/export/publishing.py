@@ -42,7 +42,7 @@ class Disguise:
         reason = frames["participants"]["exclusion_reason"]
         own_words = reason.notna() & ~reason.str.startswith(BY_RULE)
         frames["participants"]["exclusion_reason"] = reason.mask(own_words, BY_RESEARCHER)
-        return replace(tables, **frames)  # type: ignore[arg-type]
+        return replace(tables, **frames)
 
 
 def _numbering(parents: pd.DataFrame, children: pd.DataFrame, name: str) -> pd.Series:

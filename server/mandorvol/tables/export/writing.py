@@ -1,7 +1,7 @@
 """Folds a study a batch of people at a time, and writes each batch to every file."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
@@ -19,7 +19,7 @@ from mandorvol.tables.export.data_sets import DataSets
 from mandorvol.tables.export.folder import draft_in, publish
 from mandorvol.tables.export.formats import TABLE_FILES
 from mandorvol.tables.export.publishing import Disguise
-from mandorvol.tables.fold import batches, fold
+from mandorvol.tables.fold import Batch, batches, fold
 from mandorvol.tables.rulings import Rulings
 from mandorvol_ml.data import COLUMNS, Column, Design, StudyTables
 
@@ -66,7 +66,7 @@ def export_study(
         else:
             parts = folded = _fold(study, store, design, people, draft, progress)
         data_sets = DataSets(draft, design) if "arff" in formats else None
-        with closing(folded):  # type: ignore[type-var]
+        with closing(folded):
             tables, excluded = _write_tables(draft, suffixes, columns, data_sets, parts)
         extras = {"codebook": appendices.codebook(study, columns)}
         if with_ids:
@@ -96,23 +96,29 @@ def _fold(
     people: list[Participant],
     raw_folder: Path | None,
     progress: Progress | None,
-) -> Iterator[StudyTables]:
+) -> Generator[StudyTables, None, None]:
     """The raw events are written on the way, so that they are exactly the ones folded."""
     questions, rulings = Questions(study, store.versions.all()), Rulings.read(store)
     done = 0
-    with ExitStack() as stack:
-        raw = None
-        if raw_folder:
-            with (raw_folder / "rejected_events.jsonl").open("wb") as file:
-                appendices.write_rejected(file, store, people)
-            raw = stack.enter_context((raw_folder / "events.jsonl").open("wb"))
-        for batch in batches(store, people):
-            if raw:
-                appendices.write_events(raw, batch)
+    read = batches(store, people)
+    if raw_folder:
+        appendices.write_rejected(raw_folder / "rejected_events.jsonl", store, people)
+        read = appendices.copied_to(raw_folder / "events.jsonl", read)
+    with closing(read), closing(_ahead(read)) as ready:
+        for batch in ready:
             yield rulings.applied_to(fold(design, questions, batch).tables)
             done += len(batch)
             if progress:
                 progress(done, len(people))
+
+
+def _ahead(items: Iterator[Batch]) -> Generator[Batch, None, None]:
+    """The database lets go of Python's lock, so one batch is read while the last is folded."""
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = reader.submit(next, items, None)
+            yield item
 
 
 def _write_tables(
