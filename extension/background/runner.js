@@ -3,7 +3,7 @@
 import { showBadge } from "./badge.js";
 import { loadState, saveStep } from "./database.js";
 import { makeSender } from "./queue.js";
-import { AWAY_MS, needsTicks } from "./recorder/attention.js";
+import { AWAY_MS, needsTicks, TICK_MS } from "./recorder/attention.js";
 import { reduce, viewOf } from "./recorder/reducer.js";
 import { emptyState } from "./recorder/step.js";
 import { lookAtFront, refreshTab } from "./tabs.js";
@@ -11,7 +11,6 @@ import { lookAtFront, refreshTab } from "./tabs.js";
 /** @import { Effect, Input, Outgoing, State } from "./recorder/state" */
 /** @typedef {Input | null | ((state: State) => Input | null | Promise<Input | null>)} Source */
 
-const TICK_MS = 250;
 const TICKS_BETWEEN_LOOKS = 4;
 
 let state = emptyState(Date.now());

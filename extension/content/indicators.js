@@ -64,7 +64,7 @@ var MandorvolIndicators = (() => {
     let stale = true;
     let depth = 0;
     let [scrolledAt, printedAt, tabbedAt] = [-Infinity, -Infinity, -Infinity];
-    /** Until the person has done something, any scrolling is the page's own. */
+    /** Whether the person has done anything since the last scroll. If not, it is the page's. */
     let driven = false;
     /** @type {unknown[]} */
     let selected = [];
@@ -163,26 +163,24 @@ var MandorvolIndicators = (() => {
     on("copy", () => {
       if (navigator.userActivation.isActive || selected.length) counts.copy_count += 1;
     });
-    // Not `scroll`, which comes with every frame.
+    const options = { capture: true, passive: true, signal };
+    /** @param {Event} event */
+    const noteWheel = ({ isTrusted }) => (driven ||= isTrusted);
+    // The wheel and `scroll` both fire with every frame: one turn for each scroll is enough.
+    const awaitWheel = () => addEventListener("wheel", noteWheel, { ...options, once: true });
+    awaitWheel();
     addEventListener(
       "scrollend",
       ({ isTrusted, timeStamp }) => {
         if (!isTrusted) return;
         if (driven && timeStamp - scrolledAt > SCROLL_REST_MS) counts.scroll_count += 1;
         if (driven) scrolledAt = timeStamp;
+        driven = false;
+        awaitWheel();
         noteDepth();
       },
-      { capture: true, passive: true, signal },
+      options,
     );
-    // A wheel listener makes every turn wait for the page's thread, so it hears only the first.
-    addEventListener("wheel", ({ isTrusted }) => (driven ||= isTrusted), {
-      capture: true,
-      passive: true,
-      once: true,
-      signal,
-    });
-
-    const options = { capture: true, passive: true, signal };
     addEventListener(
       "mousemove",
       ({ isTrusted, timeStamp, clientX: x, clientY: y }) => {

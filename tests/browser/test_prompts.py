@@ -159,7 +159,8 @@ def test_the_study_file_sets_words_direction_and_colours(browser, visit):
     assert buttons["כן"][0] > buttons["חלקית"][0] > buttons["<b>לא</b>"][0]
     look = """(root) => {
       const card = root.querySelector("dialog");
-      return [card.lang, ...[card, card.firstChild].map((e) => getComputedStyle(e).backgroundColor)];
+      const colourOf = (part) => getComputedStyle(part).backgroundColor;
+      return [card.lang, colourOf(card), colourOf(card.firstChild)];
     }"""
     assert browser.in_prompt(look) == ["he", "rgb(32, 36, 43)", "rgb(242, 193, 78)"]
     browser.press("מעדיפים לא לומר")
@@ -176,7 +177,8 @@ AWKWARD = {
         "page": article(
             attributes='lang="ar" dir="rtl"',
             head="""<style>html { filter: invert(1); color-scheme: dark; font-size: 62.5% }
-            :not(html, head, head *, body, body *) { display: none !important; opacity: 0 !important }
+            :not(html, head, head *, body, body *) {
+              display: none !important; opacity: 0 !important }
             * { color: #111 !important; letter-spacing: 9px }</style>""",
         )
     },

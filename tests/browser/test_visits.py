@@ -187,11 +187,12 @@ def test_a_single_page_engine_gives_searches_and_visits(browser, join, web):
     function draw() {
       const query = new URLSearchParams(location.search).get("q");
       list.innerHTML = query ? [0, 1].map((n) =>
-        `<li class="hit"><a id="${query}${n}" href="/article/${n}">${query} ${n}</a>`).join("") : "";
+        `<li class="hit"><a id="${query}${n}" href="/article/${n}">${query} ${n}</a>`
+      ).join("") : "";
     }
     addEventListener("click", (event) => {
       event.preventDefault();
-      history.pushState(null, "", event.target.href ?? (list.innerHTML ? "/find?q=b" : "/find?q=a"));
+      history.pushState(null, "", event.target.href ?? `/find?q=${list.innerHTML ? "b" : "a"}`);
       setTimeout(draw, 600);
     });
     addEventListener("popstate", draw);

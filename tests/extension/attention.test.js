@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { AWAY_MS } from "../../extension/background/recorder/attention.js";
+import { AWAY_MS, TICK_MS } from "../../extension/background/recorder/attention.js";
 import { onResult } from "./rig.js";
 
 function timesAtClose(rig) {
@@ -34,10 +34,10 @@ test("sleep is not attention, whether or not the background outlives it", () => 
   for (const type of ["tick", "woke"]) {
     const rig = onResult();
     rig.wait(1000);
-    rig.now += 3_600_000;
+    rig.now += 3_600_000 + TICK_MS;
     rig.give({ type });
     rig.wait(1000);
-    assert.deepEqual(timesAtClose(rig), [2000, 3_602_000]);
+    assert.deepEqual(timesAtClose(rig), [2000 + TICK_MS, 3_602_000 + TICK_MS]);
   }
 });
 

@@ -7,7 +7,8 @@ import { pendingVisit } from "./prompts.js";
 
 /** @import { State } from "./state" */
 
-/** Ticks come several times a second, so a longer silence means that the machine slept. */
+export const TICK_MS = 250;
+/** So long a silence between ticks means that the machine slept, and was awake for one tick. */
 export const SLEEP_MS = 4000;
 /** A stopped background knows the time of its last checkpoint, and a page soon wakes it. */
 export const RESTART_MS = 12_000;
@@ -37,7 +38,7 @@ export function attendedPage(state) {
 export function advance(state, now, longest) {
   const passed = Math.max(0, now - state.now);
   const attended = attendedPage(state);
-  if (attended && passed <= longest) attended.attention += passed;
+  if (attended) attended.attention += passed <= longest ? passed : TICK_MS;
   for (const page of Object.values(state.pages)) {
     if (page.shown && page.closedAt === null) page.elapsed += passed;
   }

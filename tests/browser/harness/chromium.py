@@ -141,6 +141,12 @@ class Chromium(Browser):
     def badge(self):
         return self.worker.evaluate("chrome.action.getBadgeText({})")
 
+    def pass_a_minute(self):
+        """Bring forward the alarm on which the queue is retried and the settings are fetched."""
+        alarm = wait_for(lambda: self.worker.evaluate("chrome.alarms.get('upkeep')"), "the alarm")
+        assert alarm["periodInMinutes"] == 1
+        self.worker.evaluate("chrome.alarms.create('upkeep', {when: 1, periodInMinutes: 1})")
+
     def stop_background(self):
         """Returns once it is gone: nothing has woken it yet, or it has started anew."""
         states = []

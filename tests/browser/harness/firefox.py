@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from contextlib import contextmanager
 
 from marionette_driver.addons import Addons
 from marionette_driver.errors import MarionetteException
@@ -72,6 +73,12 @@ class Firefox(Browser):
 
     def go(self, url):
         self.driver.navigate(url)
+
+    @contextmanager
+    def impatient(self):
+        """Firefox stops a background that seems idle for a second and a half, not for thirty."""
+        with self.driver.using_prefs({"extensions.background.idle.timeout": 1500}):
+            yield
 
     def reload(self):
         self.driver.refresh()

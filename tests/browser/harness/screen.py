@@ -41,7 +41,7 @@ class Screen:
         self.do("key", *names)
 
     def type_address(self, address):
-        self.key("ctrl+l")
+        self.do("key", "ctrl+l", "sleep", 0.2)
         self.do("type", address)
         self.key("Return")
 
