@@ -3,7 +3,7 @@
 import re
 
 # These patterns mean the same to Python and to Arrow.
-_FORMULA = r"[=+\-@\t\r]"
+_FORMULA = r"[=+\-@\t\r ]"  # a space may hide a formula, and readers drop it
 _ALTERED = r"0[0-9]+|[0-9]{16,}|[0-9]+(?:[/:-][0-9]+)+|[0-9]+[eE][0-9]{1,3}|[0-9.]+%"
 # Text that only looks guarded is guarded too, or unguarding it would change it.
 _RISKY = re.compile(rf"'*(?:{_FORMULA}|(?:{_ALTERED})[ \n]*$)")

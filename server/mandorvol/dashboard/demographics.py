@@ -6,7 +6,7 @@ import pandas as pd
 
 from mandorvol.participant.questionnaires import fields_of
 from mandorvol.study import Question, Study
-from mandorvol_ml import stats
+from mandorvol_ml import InputError, stats
 
 _MOST_TEXTS = 20
 
@@ -18,6 +18,7 @@ class Summary:
     count: int
     bars: dict[str, int] = field(default_factory=dict)
     numbers: object = None  # what stats.describe gives
+    problem: str = ""
     texts: list[tuple[str, str]] = field(default_factory=list)  # participant and text, newest first
 
 
@@ -46,7 +47,10 @@ def _summary(name: str, question: Question | None, rows: pd.DataFrame) -> Summar
     for labels in (rows["choice"], points):
         summary.bars |= {str(label): int(count) for label, count in labels.value_counts().items()}
     if len(values := rows["value"].dropna()):
-        summary.numbers = stats.describe(values.to_numpy())
+        try:
+            summary.numbers = stats.describe(values.to_numpy())
+        except InputError as error:  # somebody typed an absurd number
+            summary.problem = str(error)
     typed = rows[rows["text"].notna()].nlargest(_MOST_TEXTS, "answered_at")
     summary.texts = list(zip(typed["participant"], typed["text"], strict=True))
     return summary

@@ -21,7 +21,7 @@ DOWNLOADS = {
     "report": Download(
         "Report",
         "The answers to the study's questions, with figures and tables to publish from.",
-        ("report",),
+        ("report", "--jobs", "1"),  # the other cores are the collector's
     ),
     "xlsx": Download(
         "Tables for Excel",

@@ -78,7 +78,8 @@ class LibrarySearches:
         words = _words(self._study.tasks[task].text) if task else []
         topical = {word.removesuffix("s") for title in self._titles for word in title}
         words = [word for word in words if word.removesuffix("s") in topical and search(word)]
-        words = words or rng.choice(self._titles)
+        longest = sorted(words, key=len)[-5:]
+        words = [word for word in words if word in longest] or rng.choice(self._titles)
         if fruitful:
             chosen = rng.sample(range(len(words)), min(len(words), rng.randint(2, 3)))
             return " ".join(words[place] for place in sorted(chosen))

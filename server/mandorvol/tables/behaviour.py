@@ -178,7 +178,7 @@ def _origin(visit: Visit, search: Search | None, listed: dict, pages: list[Page]
         search.page,
         _NO_YES[search.has_ads],
         _NO_YES[search.has_summary],
-        None if offset is None else offset + visit.position,
+        None if offset is None else float(offset + visit.position),
         len(result.title) if result else None,
         address,
     )

@@ -3,6 +3,7 @@ import threading
 
 import pandas as pd
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
 from mandorvol.collector.enrolment import Application, enrol, enrol_simulated
 from mandorvol.collector.tickets import issue_ticket
@@ -11,8 +12,9 @@ from mandorvol.rehearsal import rehearse
 from mandorvol.store import now_ms
 from mandorvol.study import load_study
 from mandorvol.tables.export import export_study
+from mandorvol_ml.data import read_export
 from tests.server.api import Person, design, event, prepend
-from tests.server.dashboard.researcher import words
+from tests.server.dashboard.researcher import PASSWORD, words
 from tests.server.live import until
 from tests.server.tables.records import (
     WITHIN,
@@ -237,3 +239,53 @@ def test_an_erased_person_leaves_the_memory_though_nobody_looks(app, researcher,
     assert len(board._snapshot.people) == 1
     store.erasure.erase(person)
     until(lambda: board._snapshot.people.empty)
+
+
+def test_one_persons_absurd_events_break_no_page_and_no_export(
+    researcher, client, study, store, tmp_path
+):
+    most, odd = 2**53, "\u202e=<" + "x" * 190
+    results = [{"position": n, "title": "", "url": ""} for n in (most, most, 0)]
+    events = [
+        search(odd, "", most, results=results, offset=most, period=most, task=odd, engine=odd),
+        search("t", " ", titles=[], period=0),
+        visit(odd, odd, most, click_order=most, time_to_click_ms=most),
+        visit("bare", "t"),
+        page(odd, most, most, most, elapsed_ms=most, mouse_distance=most),
+        rating("no", odd, answer_ms=most),
+        status("start", period=most, browser=odd * 999),
+        status("finish", period=0),
+        ("task", {"task": odd, "action": "end", "period": most}),
+        ("unreadable", {"engine": odd}),
+    ]
+    person = Person(client)
+    for stream, at in (("past", 0), ("future", 7_258_118_399_999), ("negative", -most)):
+        sent = [each | {"at": at} for each in numbered([*events, visit(stream, odd)])]
+        assert not person.send(*sent, stream=stream)["rejected"]
+    values = {"age": 1e300, "intrusive": "text", "outside_help": 3, "comments": "", "other": -0.0}
+    for moment in ("background", "closing", odd):
+        store.append_site_event(person.id, "answers", {"questionnaire": moment, "values": values})
+    for path in (*PAGES, f"participants/{person.id}", "participants?show=%00&find=%00(&page=-1"):
+        assert researcher.texts(path, "h1")
+    for publishable in (False, True):
+        formats = ["csv", "xlsx", "parquet", "arff"]
+        summary = export_study(
+            study, store, tmp_path / "out", "real", formats, publishable=publishable
+        )
+        assert summary.rows["visits"] == len(read_export(tmp_path / "out").visits) == 5
+
+
+def test_every_link_stays_under_the_public_path(researcher, folder, study, store):
+    person = take_part(study, store, search(titles=[]))
+    prepend(folder, 'public_url = "https://example.org/lab/search"')
+    client, base = researcher.client, "https://example.org"
+    login = LexborHTMLParser(client.get("/lab/search/dashboard/login", base_url=base).text)
+    form = {"csrf_token": login.css_first("[name=csrf_token]").attributes["value"]}
+    answer = client.post(
+        "/lab/search/dashboard/login", base_url=base, data=form | {"password": PASSWORD}
+    )
+    assert answer.location == "/lab/search/dashboard/"
+    for path in (*PAGES, f"participants/{person}"):
+        shown = LexborHTMLParser(client.get(answer.location + path, base_url=base).text)
+        links = [n.attributes[a] for a in ("href", "src", "action") for n in shown.css(f"[{a}]")]
+        assert len(links) > 10 and all(link.startswith(("/lab/search/", "#")) for link in links)

@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -124,6 +125,29 @@ def test_text_stays_text_in_a_spreadsheet(study, store, awkward, out):
     assert {"=1+1", "007", "جدول", " spaced ", "<b>&amp;"} < {cell.value for cell in cells}
     assert rows[0][names.index("page")].value == 1
     assert rows[0][names.index("started_at")].value == "2027-01-15T08:00:01.000Z"
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
+@pytest.mark.parametrize(
+    ("format", "options"),
+    [("xlsx", []), ("csv", ["--infilter=CSV:44,34,76"])],
+)
+def test_a_real_spreadsheet_opens_and_saves_it_unchanged(
+    study, store, out, tmp_path, format, options
+):
+    # LibreOffice itself changes line breaks and control characters, and takes TRUE for a flag.
+    texts = [text for text in AWKWARD if not re.search("[\r\x07]|TRUE", text)]
+    searches = [search(f"s{n}", text) for n, text in enumerate(texts)]
+    take_part(study, store, *searches, visit(search="s0"), page(attention_ms=1234), rating("no"))
+    export_study(study, store, out, "real", [format])
+    files = [out / f"{name}.{format}" for name in ("searches", "visits")]
+    target = "csv:Text - txt - csv (StarCalc):44,34,76" if format == "csv" else format
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", *options, "--convert-to", target]
+    subprocess.run([*command, "--outdir", tmp_path / "saved", *files], check=True)
+    for file in files:
+        (tmp_path / "saved" / file.name).replace(file)
+    assert_same_tables(read_export(out), tables_of(study, store))
 
 
 def test_text_too_long_for_a_cell_is_cut_alike_everywhere(study, store, out):

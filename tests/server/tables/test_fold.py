@@ -291,15 +291,15 @@ def test_exclusions_by_rule_and_by_the_researcher(folder, store):
     assert list(tables_of(study, store).included().visits["participant"]) == [good]
 
 
-def test_one_kind_of_participant_is_shown_at_a_time(folder, study, store):
+def test_one_kind_of_participant_is_shown_at_a_time(folder, database, study, store):
     ticket = issue_ticket(store, study, kind="pilot")
     pilot = enrol(study, store, Application(consent=True, ticket=ticket))[0].id
-    assert read_tables(folder).participants.empty
+    assert read_tables(folder, database=database).participants.empty
     rehearse(study, store, 2)
-    assert list(read_tables(folder).participants["kind"]) == ["simulated"] * 2
+    assert list(read_tables(folder, database=database).participants["kind"]) == ["simulated"] * 2
     real = take_part(study, store)
-    assert list(read_tables(folder).participants["participant"]) == [real]
-    assert list(read_tables(folder, "pilot").participants["participant"]) == [pilot]
+    assert list(read_tables(folder, database=database).participants["participant"]) == [real]
+    assert list(read_tables(folder, "pilot", database).participants["participant"]) == [pilot]
     store.erasure.erase(real)
     assert default_kind(store) == "real"
 
