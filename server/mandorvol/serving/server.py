@@ -10,7 +10,6 @@ import ssl
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -35,7 +34,7 @@ _THREADS = 32
 _CONNECTIONS = 4096
 _TIDY_SECONDS = 2
 _RETRY_SECONDS = 30
-_FAREWELL_SECONDS = 2
+_FAREWELL_SECONDS = 3
 
 
 class Front:
@@ -46,7 +45,6 @@ class Front:
         self._threads = ThreadPoolExecutor(_THREADS, "pages")
         self._events = Events(self._context.store, self._threads)
         self._pages = Pages(app, self._threads, self._context.store.data_folder)
-        self._requests: set[Any] = set()
         self._events_paths = {
             EVENTS_PATH,
             unquote(self._context.study.get().base_path) + EVENTS_PATH,
@@ -54,16 +52,7 @@ class Front:
 
     async def __rsgi__(self, scope: Scope, protocol: Protocol) -> None:
         is_events = scope.path in self._events_paths and scope.method == "POST"
-        request = asyncio.current_task()
-        self._requests.add(request)
-        try:
-            await (self._events if is_events else self._pages)(scope, protocol)
-        finally:
-            self._requests.remove(request)
-
-    def abandon_requests(self) -> None:
-        for request in self._requests:
-            request.cancel()
+        await (self._events if is_events else self._pages)(scope, protocol)
 
     async def keep_tidy(self) -> None:
         """Follow up erasures made by other collectors, or cut short by a crash."""
@@ -155,8 +144,7 @@ async def _run(
         ssl_protocol_min=SSLProtocols.tls12,
     )
     loop, stopping = asyncio.get_running_loop(), asyncio.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stopping.set))
+    _on_stop_signals(lambda *_: loop.call_soon_threadsafe(stopping.set))
     serving = asyncio.create_task(server.serve())
     serving.add_done_callback(lambda _: stopping.set())
     tidying = asyncio.create_task(front.keep_tidy())
@@ -165,12 +153,19 @@ async def _run(
     if not stopping.is_set():
         when_ready()
     await stopping.wait()
+    _on_stop_signals(signal.SIG_IGN)  # a second Ctrl+C could come after the loop has closed
     tidying.cancel()
     server.stop()
-    # A stalled client must not keep the server from stopping.
-    loop.call_later(_FAREWELL_SECONDS, front.abandon_requests)
-    with suppress(TimeoutError):
-        await asyncio.wait_for(asyncio.shield(serving), 2 * _FAREWELL_SECONDS)
+    try:
+        await asyncio.wait_for(asyncio.shield(serving), _FAREWELL_SECONDS)
+    except TimeoutError:
+        # A stalled client must not keep the server from stopping. granian may complain of that.
+        loop.set_exception_handler(lambda *_: None)
+
+
+def _on_stop_signals(handler: Any) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
 
 
 async def _answers(host: str, port: int) -> bool:

@@ -2,16 +2,12 @@
 
 import http.client
 import json
-import os
 import re
-import shutil
 import socket
 import ssl
 import subprocess
 import sys
-import textwrap
-from contextlib import closing, suppress
-from pathlib import Path
+from contextlib import closing
 
 import pytest
 import trustme
@@ -19,25 +15,12 @@ import trustme
 from mandorvol.collector import limits
 from mandorvol.protocol.events import DATA_TYPES
 from tests.server.api import bearer, event, prepend
-from tests.server.live import until
-
-DOCS = Path(__file__).parents[3] / "docs"
-
-
-def block(language):
-    text = (DOCS / "hosting.md").read_text(encoding="utf-8")
-    return textwrap.dedent(re.search(f"```{language}\n(.*?) *```", text, re.DOTALL)[1])
-
-
-def program(name):
-    found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
-    return found or pytest.skip(f"{name} is not installed")
+from tests.server.proxy import DOCS, block, nginx, program
 
 
 @pytest.fixture
 def through_nginx(start_server, folder, tmp_path):
     """Sends a request for https://example.org to an nginx on loopback."""
-    nginx = program("nginx")
     prepend(folder, block("toml"))
     server = start_server(folder)
     authority = trustme.CA()
@@ -46,26 +29,7 @@ def through_nginx(start_server, folder, tmp_path):
     certificate.private_key_pem.write_to_path(tmp_path / "privkey.pem")
     context = ssl.create_default_context()
     authority.configure_trust(context)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = probe.getsockname()
-    site = (
-        block("nginx")
-        .replace("listen 443", f"listen 127.0.0.1:{address[1]}")
-        .replace(":8000", f":{server.port}")
-        .replace("/etc/letsencrypt/live/example.org", str(tmp_path))
-    )
-    scratch = "".join(
-        f"{name}_temp_path {name};" for name in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    )
-    (tmp_path / "nginx.conf").write_text(
-        "daemon off; master_process off; pid pid; error_log error.log info; events {}\n"
-        f"http {{ access_log access.log; {scratch}\n{site} }}",
-        encoding="utf-8",
-    )
-
-    def is_up():
-        with suppress(ConnectionRefusedError), socket.create_connection(address):
-            return True
+    site = block("nginx").replace("/etc/letsencrypt/live/example.org", str(tmp_path))
 
     def request(method, path, body=None, headers=None):
         with closing(http.client.HTTPConnection(*address)) as connection:
@@ -76,12 +40,8 @@ def through_nginx(start_server, folder, tmp_path):
             response.text = response.read().decode()
             return response
 
-    with subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "error.log"]) as proxy:
-        try:
-            until(is_up)
-            yield request
-        finally:
-            proxy.terminate()
+    with nginx(tmp_path, site, server.port) as address:
+        yield request
 
 
 def test_the_proxy_configuration(through_nginx, tmp_path):

@@ -17,7 +17,7 @@ from mandorvol.collector import limits
 from mandorvol.store import PASSWORD_HASH, open_store
 from mandorvol.study import write_template
 from tests.server.api import Person, bearer, event, prepend
-from tests.server.live import Server
+from tests.server.live import Server, until
 
 on_both_databases = False
 
@@ -60,6 +60,7 @@ def test_stopping_or_killing_it_frees_the_port(start_server, folder):
     with socket.create_connection(("127.0.0.1", server.port)) as stalled:
         stalled.sendall(b"POST / HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\n")
         assert server.call("GET", "/health")[0] == 200
+        until(lambda: server.process.terminate() or server.process.poll() is not None)
         server.stop()
     assert server.log == ""
     assert server.process.returncode == 0 or sys.platform == "win32"
