@@ -27,7 +27,8 @@ tabs.onRemoved.addListener((tab, { windowId, isWindowClosing }) => {
   navigation.forgetTab(tab);
   dispatch(async () => {
     if (!isWindowClosing) return { type: "tab_closed", tab, closing: "tab" };
-    return { type: "tab_closed", tab, closing: (await hasWindows(windowId)) ? "window" : "browser" };
+    const closing = (await hasWindows(windowId)) ? "window" : "browser";
+    return { type: "tab_closed", tab, closing };
   });
 });
 

@@ -87,7 +87,8 @@ MandorvolPage ??= (() => {
     "currententrychange",
     (/** @type {Event & {navigationType: string | null}} */ { isTrusted, navigationType: how }) => {
       if (!isTrusted || !how || !(running.size || asked > answered)) return;
-      tell({ type: "moved", url: location.href, how, activated: navigator.userActivation.isActive });
+      const activated = navigator.userActivation.isActive;
+      tell({ type: "moved", url: location.href, how, activated });
     },
   );
 

@@ -169,7 +169,8 @@ var MandorvolPrompt = (() => {
     for (const button of answers) button.addEventListener("click", rate);
     close.addEventListener("click", dismiss);
     leave.addEventListener("click", ({ isTrusted, detail, timeStamp }) => {
-      if (isTrusted && detail <= 1 && (answered || timeStamp >= armedAt)) tell({ type: "wants_out" });
+      const meant = detail <= 1 && (answered || timeStamp >= armedAt);
+      if (isTrusted && meant) tell({ type: "wants_out" });
     });
     card.addEventListener("pointerenter", () => (shared.pointedAt = true));
     card.addEventListener("pointerleave", () => (shared.pointedAt = false));

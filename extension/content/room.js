@@ -51,9 +51,9 @@ var MandorvolRoom = (() => {
 
     /** Fixed headers, menus and cookie bars take no notice of the page's margin. */
     function shiftFixed() {
-      const box = surface.getBoundingClientRect();
+      const { width, height, bottom } = surface.getBoundingClientRect();
       const points = [0.02, 0.5, 0.98].map((share) =>
-        kind === "panel" ? [box.width / 4, box.height * share] : [box.width * share, box.bottom - 24],
+        kind === "panel" ? [width / 4, height * share] : [width * share, bottom - 24],
       );
       const beneath = new Set(points.flatMap(([x, y]) => document.elementsFromPoint(x, y)));
       for (const element of beneath) {

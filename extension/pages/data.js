@@ -41,7 +41,8 @@ function drawSearch({ at, search, opened }) {
     const seconds = Math.round(attention.reduce((sum, ms) => sum + ms, 0) / 1000);
     const title = search.results[position]?.title ?? `Result ${position + 1}`;
     const answer = rating ? ` · your answer: ${rating}` : "";
-    list.appendChild(document.createElement("li")).textContent = `${title} · ${seconds} s${answer}`;
+    const line = list.appendChild(document.createElement("li"));
+    line.textContent = `${title} · ${seconds} s${answer}`;
   }
   button.ariaLabel = `Delete the search ${search.query}`;
   onPress(button, () => ask("deleteSearch", search.search).then(drawSearches));

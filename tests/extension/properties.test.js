@@ -9,7 +9,8 @@ const PROMPTS = ["modal", "popup", "panel", "band", "none"];
 
 function generator(seed) {
   let value = seed * 7919 + 1;
-  const below = (count) => Math.floor(((value = (value * 48_271) % 2_147_483_647) / 2 ** 31) * count);
+  const next = () => (value = (value * 48_271) % 2_147_483_647) / 2 ** 31;
+  const below = (count) => Math.floor(next() * count);
   return { below, pick: (list) => list[below(list.length)] };
 }
 

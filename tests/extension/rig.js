@@ -84,7 +84,7 @@ export class Rig {
   }
 
   read(tab, query, titles = ["A", "B", "C"]) {
-    const results = titles.map((title, position) => ({ position, title, url: resultUrl(position) }));
+    const results = titles.map((title, i) => ({ position: i, title, url: resultUrl(i) }));
     const reading = { query, page: 1, offset: 0, hasAds: false, hasSummary: false, results };
     const keys = results.map(({ url }) => keyOf(url));
     this.give({ type: "read", tab, token: this.token(tab), reading, keys });

@@ -83,6 +83,15 @@ test("a click beside the results while a slow result loads does not cancel it", 
   assert.deepEqual(positions(rig), [1]);
 });
 
+test("a result opened before the page is watched again is known by its address", () => {
+  const rig = onResult();
+  rig.go(1, searchUrl("q"), "history", { scripts: false });
+  rig.go(1, resultUrl(2));
+  rig.search(1, "q", "history");
+  rig.go(1, resultUrl(1));
+  assert.deepEqual(positions(rig), [0, 2]);
+});
+
 test("a click that comes by both routes is one click", () => {
   const rig = new Rig();
   rig.search(1, "q");

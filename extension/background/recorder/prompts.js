@@ -98,12 +98,12 @@ const frontToken = (state) => state.tabs[state.front.tab ?? -1]?.token ?? null;
  */
 export function sweepVisits(state) {
   const pages = Object.values(state.pages);
-  const tabs = Object.values(state.tabs);
+  const openers = Object.values(state.tabs).map(({ opener }) => state.pages[opener?.token ?? ""]);
   for (const visit of Object.values(state.visits)) {
     const own = pages.filter((page) => page.visit === visit.id);
     if (own.some((page) => page.closedAt === null)) continue;
     // A link of the visit has opened a tab whose page is still on its way.
-    if (tabs.some(({ opener }) => opener && state.pages[opener.token]?.visit === visit.id)) continue;
+    if (openers.some((page) => page?.visit === visit.id)) continue;
     visit.endedAt ??= state.now;
     const passedBy = visit.seenAt !== null && visit.seenOn !== frontToken(state);
     if (passedBy && state.member?.settings.prompt === "popup") visit.settled = true;

@@ -44,6 +44,8 @@ export function readSearch(step, { tab: id, token, reading, keys }) {
     id: newId(state),
     tab: id,
     token,
+    key: tab.key,
+    watchedAt: state.now,
     subject,
     period: state.member.recording,
     task,
@@ -52,7 +54,8 @@ export function readSearch(step, { tab: id, token, reading, keys }) {
     flags: "",
     clicked: [],
   };
-  search.token = token;
+  if (search.token !== token) Object.assign(search, { token, watchedAt: state.now });
+  search.key = tab.key;
   tab.search = search.id;
   const showing = new Set(Object.values(state.tabs).map((other) => other.search));
   state.searches = [...state.searches.filter((other) => other !== search), search].filter(
@@ -110,6 +113,23 @@ function causeOf(state, { token, at, key }, newTab) {
 }
 
 /**
+ * The search on the page that was left, and the click on it. In the moment after a page has come
+ * or come back, no script hears clicks yet: then the address alone must tell.
+ * @param {State} state
+ * @param {Departure} departure
+ * @param {boolean} newTab
+ */
+function originOf(state, departure, newTab) {
+  const read = state.searches.findLast(({ token }) => token === departure.token);
+  const click = causeOf(state, departure, newTab);
+  if (read && (click || read.watchedAt <= departure.at)) return { search: read, click };
+  const tab = Object.values(state.tabs).find(({ token }) => token === departure.token);
+  const earlier = tab?.returned ? state.searches.findLast(({ key }) => key === tab.key) : undefined;
+  const unheard = { at: departure.at, position: null, key: null, used: false };
+  return { search: read ?? earlier, click: unheard };
+}
+
+/**
  * Begin a visit, if the navigation came from a click on a result.
  * @param {Step} step
  * @param {Departure} departure
@@ -117,8 +137,7 @@ function causeOf(state, { token, at, key }, newTab) {
  */
 export function beginVisit(step, departure, newTab) {
   const { state } = step;
-  const click = causeOf(state, departure, newTab);
-  const search = state.searches.findLast(({ token }) => token === departure.token);
+  const { search, click } = originOf(state, departure, newTab);
   if (!click || !search) return null;
   click.used = true;
   // Some engines open a result from a click on its card, or from a key, without any link.

@@ -66,6 +66,9 @@ export interface Search {
   id: string;
   tab: number;
   token: string;
+  /** Of its page, and since when a content script has heard that page's clicks. */
+  key: number | null;
+  watchedAt: number;
   subject: string;
   period: number;
   task: string | null;

@@ -96,7 +96,8 @@ function leavePage(state, tab, page, move) {
     const behind = tab.trail.slice(0, tab.index).lastIndexOf(place.key);
     const found = behind >= 0 ? behind : tab.trail.indexOf(place.key, tab.index);
     closePage(state, page, found > tab.index ? "other" : "back");
-    if (found < 0 && (place.engine || !move.sameDocument)) return showOutsideVisit(state, tab, move);
+    const stays = found >= 0 || (move.sameDocument && !place.engine);
+    if (!stays) return showOutsideVisit(state, tab, move);
     if (found >= 0) tab.index = found;
     return showInVisit(state, tab, visit, move);
   }
