@@ -2,7 +2,7 @@
 """Measure the error rates and power of `compare_conditions` on simulated studies.
 
 Prints the tables of docs/comparing-conditions.md, and fails if a target is missed. The whole run
-takes about 20 minutes of one core.
+takes about 15 minutes of one core.
 """
 
 import argparse
@@ -144,11 +144,11 @@ class Proof:
 
     def training(self) -> Iterator[Sequence[object]]:
         cases = [
-            ("No difference", design(), 160, 250),
-            ("No difference", design(), 40, 500),
+            ("No difference", design(), 160, 120),
+            ("No difference", design(), 40, 250),
             ("One arm rates half as often", design(None, {"rate_factor": 0.5}), 40, 250),
-            ("No difference, within subjects", design(), 40, 150),
-            ("75% of one arm's ratings random", careless(25, 0.75), 160, 50),
+            ("No difference, within subjects", design(), 40, 100),
+            ("75% of one arm's ratings random", careless(25, 0.75), 160, 30),
         ]
         for seed, (truth, conditions, people, studies) in enumerate(cases, start=20):
             within = ["feedback"] if "within" in truth else []

@@ -114,7 +114,7 @@ def _finding(
         error = float((redrawn[:, b] - redrawn[:, a]).round(9).std(ddof=1))
         found = t_inference(gap, error, len(redrawn) - 1, len(pairs))
         if shuffled is not None:
-            p = _permutation_p(gap, (shuffled[:, b] - shuffled[:, a]).round(9))
+            p = _permutation_p(gap, (shuffled[:, b] - shuffled[:, a]).round(9), error)
             found = found._replace(p=min(p * len(pairs), 1.0))
         verdict = _verdict(found, margin)
         first, second = ((names[level], float(observed[level])) for level in (a, b))
@@ -137,13 +137,16 @@ def _finding(
     return headed(measure, contrasts, levels=levels, notes=notes)
 
 
-def _permutation_p(gap: float, shuffled: Floats) -> float:
+def _permutation_p(gap: float, shuffled: Floats, bootstrap_error: float) -> float:
     """A t test against the shuffles' spread, which can give a p below 1/41.
 
     Trees jump from one shape to another, so the spread can mislead. If any shuffle is as extreme
     as the data, p is therefore at least the exact permutation test's.
+
+    Shuffles also hide that one level's ratings come from a few keen people. The bootstrap does
+    not, so its variance is a floor; halved, since its copies of people about double it.
     """
-    spread = np.sqrt((shuffled**2).mean())
+    spread = np.sqrt(max((shuffled**2).mean(), bootstrap_error**2 / 2))
     as_extreme = int((np.abs(shuffled) >= abs(gap)).sum())
     exact = (as_extreme + 1) / (len(shuffled) + 1)
     if not spread:
