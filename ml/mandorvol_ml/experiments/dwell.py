@@ -6,19 +6,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from .. import stats
 from ..conditions.shares import clustered_shares
 from ..data.dataset import Dataset
 from ..errors import InputError
 from ..learners.j48 import J48
 from ..learners.table import Rows, encode
-from .comparison import Difference, difference
-from .folds import make_folds
+from .comparison import Difference
 from .jobs import Progress, run_jobs
 
 RESAMPLES = 200
 FEWEST_ROWS = 30
 _MOST_BANDS, _ROWS_IN_BAND = 10, 30
 _SMALLEST_SIDE = 0.1
+_FEWEST_PEOPLE = 5
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class DwellThreshold:
     high: float
     below: Band
     above: Band
-    gap: Difference | None  # above less below, on held-out rows, each fold fitting its own
+    gap: Difference | None  # the percentage in the longer half of visits, less the shorter
     bands: tuple[Band, ...]
 
 
@@ -49,7 +50,6 @@ def dwell_threshold(
     label: str,
     *,
     seed: int = 0,
-    runs: int = 10,
     n_jobs: int = 1,
     progress: Progress | None = None,
 ) -> DwellThreshold:
@@ -87,12 +87,6 @@ def dwell_threshold(
     low, high = np.nanpercentile(
         [threshold, *run_jobs(refit, range(RESAMPLES), n_jobs, progress)], [2.5, 97.5]
     )
-    folds = make_folds(table, runs=runs)
-    held_out = np.full((2, len(folds)), np.nan)
-    for split, (training, test) in enumerate(folds):
-        longer = dwell[test] > fit(training)
-        if longer.any() and not longer.all():
-            held_out[:, split] = 100 * hit[test][longer].mean(), 100 * hit[test][~longer].mean()
     count = int(np.clip(len(dwell) // _ROWS_IN_BAND, 2, _MOST_BANDS))
     edges = np.quantile(dwell, np.arange(1, count) / count)
     below, above = _bands(dwell, hit, person, dwell > threshold)
@@ -103,9 +97,34 @@ def dwell_threshold(
         high=max(float(high), threshold),
         below=below,
         above=above,
-        gap=difference(held_out[0], held_out[1], folds),
+        gap=_halves(dwell, 100.0 * hit, person),
         bands=_bands(dwell, hit, person, np.searchsorted(edges, dwell)),
     )
+
+
+def _halves(dwell: NDArray, percent: NDArray, person: NDArray) -> Difference | None:
+    """Each person's visits are parted at their own median, which no rating had a say in.
+
+    If nobody has two visits, everybody's are parted at the common median.
+    """
+    within = person.max() + 1 < len(person)
+    rows = pd.DataFrame({"dwell": dwell, "percent": percent, "person": person * within})
+    places = rows.groupby("person")["dwell"].rank()
+    side = np.sign(places - places.groupby(rows["person"]).transform("mean"))
+    shorter, longer = (rows[side == each] for each in (-1, 1))
+    if within:
+        less, more = (half.groupby("person")["percent"].mean() for half in (shorter, longer))
+        gaps = more - less
+        if len(gaps) < _FEWEST_PEOPLE or np.ptp(gaps) < 1e-9:
+            return None
+        mean, test = stats.mean_ci(gaps), stats.mean_test(gaps, 0, "two-sided")
+        return Difference(mean.estimate, mean.low, mean.high, test.p)
+    if min(len(shorter), len(longer)) < _FEWEST_PEOPLE:
+        return None
+    if shorter["percent"].nunique() == longer["percent"].nunique() == 1:
+        return None
+    found = stats.two_sample_t_test(longer["percent"], shorter["percent"])
+    return Difference(found.estimate, found.low, found.high, found.p)
 
 
 def _bands(dwell: NDArray, hit: NDArray, person: NDArray, band: NDArray) -> tuple[Band, ...]:

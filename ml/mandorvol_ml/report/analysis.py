@@ -29,6 +29,7 @@ from mandorvol_ml.report.material import Material, Part, Parts
 from mandorvol_ml.report.running import Found, Runner, unlearnable
 
 THESIS_RUNS = 10
+HEADLINE_RUNS = 10  # as in `mandorvol evaluate`, so that the two give one accuracy
 HELD_OUT_RUNS = 3
 MOST_SELECTED = 60  # attributes; the time of a selection grows with their square
 _CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2, 1.0)
@@ -50,9 +51,9 @@ class Analysis:
     material: Material
     seed: int
     comparisons: dict[str, Comparison | Gap]
-    curves: Found[LearningCurve]  # of Tree; the last point is its accuracy
+    curves: Found[LearningCurve]  # of Tree; the last point is its accuracy in a condition
     rivals: Found[LearnerComparison]  # ZeroR first, on the same folds
-    importance: Importance | Gap
+    importance: Importance | Gap  # of Tree, with its accuracy on all the data
     gains: Found[Importance]
     dwell: Found[DwellThreshold]
     trees: Found[Learner]
@@ -70,35 +71,39 @@ class Analysis:
         return "rows" if self.material.dataset.group is None else "people"
 
     def tree_and_baseline(self, part: Part) -> tuple[CrossValidation, CrossValidation] | Gap:
-        curve, rivals = self.curves[part], self.rivals[part]
-        if isinstance(curve, Gap):
-            return curve
-        return rivals if isinstance(rivals, Gap) else (curve.points[-1].result, rivals.baseline)
+        found = self.importance if part is self.material.parts.whole else self.curves[part]
+        rivals = self.rivals[part]
+        if isinstance(found, Gap):
+            return found
+        tree = found.result if isinstance(found, Importance) else found.points[-1].result
+        return rivals if isinstance(rivals, Gap) else (tree, rivals.baseline)
 
 
 def analyse(material: Material, seed: int, runner: Runner) -> Analysis:
     parts, thesis_parts = material.parts, material.thesis_parts
     whole, runs = parts.whole, HELD_OUT_RUNS
-    share = 0.08 / max(len(material.factors), 1)
+    share = 0.04 / max(len(material.factors), 1)
     comparisons = {
         factor: _compare(material, factor, seed, runner, share) for factor in material.factors
     }
     curves = runner.over(
-        parts.main, 0.17, experiments.learning_curve, shares=_CURVE_SHARES, runs=runs
+        parts.main, 0.13, experiments.learning_curve, shares=_CURVE_SHARES, runs=runs
     )
     rivals = runner.over(
         parts.conditions, 0, experiments.compare_learners, learners=["ZeroR"], runs=runs
     )
     others = ["ZeroR", "Rules", THESIS_LEARNER, "OneR"]
-    rivals |= runner.over([whole], 0.04, experiments.compare_learners, learners=others, runs=runs)
+    rivals |= runner.over(
+        [whole], 0.07, experiments.compare_learners, learners=others, runs=HEADLINE_RUNS
+    )
     importance = runner.over(
-        [whole], 0.04, experiments.indicator_importance, learner="Tree", runs=runs
+        [whole], 0.13, experiments.indicator_importance, learner="Tree", runs=HEADLINE_RUNS
     )
     gains = runner.over(
         parts.conditions, 0, experiments.indicator_importance, learner="ZeroR", runs=1, folds=2
     )
     best = next((label for label in material.classes if (whole.dataset.y == label).any()), "")
-    dwell = runner.over(parts.main, 0.02, dwell_threshold, label=best, seed=seed, runs=runs)
+    dwell = runner.over(parts.main, 0.01, dwell_threshold, label=best, seed=seed)
     start = first_day(material)
     thesis = run_protocol(thesis_parts, "row", start, runner)
     named = material.dataset.group is not None
@@ -122,7 +127,7 @@ def analyse(material: Material, seed: int, runner: Runner) -> Analysis:
 def run_protocol(parts: Parts, by: str, start: datetime.date | None, runner: Runner) -> Protocol:
     runs = THESIS_RUNS if by == "row" else HELD_OUT_RUNS
     how: dict[str, Any] = {"by": by, "runs": runs}
-    share = 0.03 * runs
+    share = 0.036 * runs
     return Protocol(
         "Thesis’s protocol" if by == "row" else "People held out",
         runner.over(parts.all, 0.4 * share, experiments.compare_learners, **how),

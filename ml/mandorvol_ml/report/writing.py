@@ -75,8 +75,9 @@ def write_report(
         warnings.append(
             f"No font was found for some letters in the PDF of {', '.join(boxed)}. Use the SVG."
         )
+    saved = json.loads(files[NUMBERS])
     return Report(
-        page=out / PAGE, document=document, data=numbers, files=list(files), warnings=warnings
+        page=out / PAGE, document=document, data=saved, files=list(files), warnings=warnings
     )
 
 

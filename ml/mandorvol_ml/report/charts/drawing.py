@@ -75,7 +75,7 @@ def _sheet(
     across = max(int((WIDTH - 0.2) / (max(map(width, labels), default=0) + 0.5)), 1)
     if sum(width(label) + 0.5 for label in labels) < WIDTH - 0.2:
         across = max(len(labels), 1)
-    top = ceil(len(labels) / across) * 0.19 + 0.06
+    top = ceil(len(labels) / across) * 0.21 + 0.08
     total = top + rows * (above + height + 0.27) + 0.24
     figure = Figure((WIDTH, total), facecolor="white")
     panels = []
@@ -135,7 +135,7 @@ def _guides(axes: Axes, panel: Panel) -> None:
 def _label_rows(axes: Axes, labels: Sequence[str], named: bool = True) -> None:
     axes.set_ylim(len(labels) - 0.5, -0.5)
     axes.set_yticks(range(len(labels)) if named else [], labels if named else [])
-    axes.tick_params(axis="y", length=0)
+    axes.tick_params(axis="y", length=0, pad=5)
     axes.spines["left"].set_visible(False)
 
 

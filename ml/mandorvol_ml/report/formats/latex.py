@@ -4,12 +4,16 @@ import textwrap
 
 from mandorvol_ml.report.document import Cell, Number, Table
 
-_MOST_ROWS_ON_A_PAGE = 40
+_LINES_ON_A_PAGE = 40
 _WIDEST_TEXT = 36
+_NEEDS = (
+    r"% Needs \usepackage{array,booktabs,graphicx,longtable}. Scripts other than Latin need "
+    "XeLaTeX or LuaLaTeX."
+)
 _ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
     # Braces keep these from being read as an option of \\, or from joining into a ligature.
-    | {"[": "{[}", "]": "{]}", "*": "{*}", "-": "-{}", "`": r"\textasciigrave{}"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}", "-": "-{}", "`": r"\`{}"}
     | {
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
@@ -38,7 +42,7 @@ def to_latex(table: Table, stamp: str) -> str:
     head = [r"\toprule", _row(header), r"\midrule"]
     body = [*(_row([_cell(cell) for cell in row]) for row in table.rows), r"\bottomrule"]
     note = [rf"\par\smallskip{{\footnotesize\raggedright {escape(table.note)}\par}}"]
-    if len(table.rows) > _MOST_ROWS_ON_A_PAGE:
+    if sum(1 + max(map(_length, row)) // _WIDEST_TEXT for row in table.rows) > _LINES_ON_A_PAGE:
         opening = [rf"{{\footnotesize\begin{{longtable}}{{{columns}}}", caption + r"\\"]
         lines = [*opening, *head, r"\endfirsthead", *head, r"\endhead", *body]
         lines += [r"\end{longtable}}", *note]
@@ -47,14 +51,20 @@ def to_latex(table: Table, stamp: str) -> str:
         lines = [r"\begin{table}[htbp]", r"\centering\small", caption + r"\smallskip", shrink]
         lines += [rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}}"]
         lines += [*note, r"\end{table}"]
-    return "\n".join([r"% Needs \usepackage{array,booktabs,graphicx,longtable}", *lines, ""])
+    return "\n".join([_NEEDS, *lines, ""])
 
 
 def _alignment(table: Table, column: int) -> str:
     if not table.is_text(column):
         return "r"
-    long = any(len(str(row[column])) > _WIDEST_TEXT for row in table.rows)
-    return r">{\raggedright\arraybackslash}p{0.36\linewidth}" if long else "l"
+    if all(_length(row[column]) <= _WIDEST_TEXT for row in table.rows):
+        return "l"
+    share = 0.55 if len(table.columns) <= 4 else 0.3
+    return rf">{{\raggedright\arraybackslash}}p{{{share}\linewidth}}"
+
+
+def _length(cell: Cell) -> int:
+    return len(cell) if isinstance(cell, str) else 0
 
 
 def _heading(title: str, is_text: bool) -> str:

@@ -96,13 +96,15 @@ def _dwell(analysis: Analysis) -> Answer:
     if isinstance(found, Gap):
         return Answer(question, CANNOT_SHOW, found.reason)
     if found.gap is None:
-        return Answer(question, CANNOT_SHOW, "Too few folds have visits on both sides of a split.")
+        return Answer(question, CANNOT_SHOW, "The ratings vary too little for a test.")
+    halves = "the longer half of the visits with the shorter"
+    if analysis.unseen == "people":
+        halves = "the longer half of each person’s visits with the shorter"
     text = (
+        f"Comparing {halves}, the share rated {found.label} differs by {_points(found.gap)}. "
         f"The clearest split of {analysis.material.dataset.dwell} is at {found.threshold:,.1f} "
-        f"(95% interval {found.low:,.1f} to {found.high:,.1f}). Of longer visits, "
-        f"{found.above.percent:.0f}% are rated {found.label}, and of shorter ones "
-        f"{found.below.percent:.0f}%. On {analysis.unseen} held out, the difference is "
-        f"{_points(found.gap)}."
+        f"(95% interval {found.low:,.1f} to {found.high:,.1f}): {found.above.percent:.0f}% above "
+        f"it, and {found.below.percent:.0f}% below."
     )
     if found.gap.verdict == "cannot tell":
         return Answer(question, CANNOT_TELL, text, ["Even noise has a clearest split."])

@@ -28,6 +28,7 @@ from mandorvol_ml.report.sections.chapter_5_figures import (
 )
 from mandorvol_ml.report.sections.classifier import tree_views
 
+_TITLE = "The thesis’s chapter 5"
 _OPTIONS = {
     "-B": "Split a nominal attribute into one label and the rest",
     "-C": "Confidence for pruning; the smaller, the harder",
@@ -41,6 +42,10 @@ _OPTIONS = {
 
 
 def chapter_5(analysis: Analysis) -> Section:
+    material = analysis.material
+    if material.parts.whole.ratings and not material.thesis_parts.whole.ratings:
+        reason = "It uses only people who finished, and none of them has a rated page."
+        return Section("F", _TITLE, [Absent("Chapter 5", reason), enrolment_figure(material)])
     blocks: list[Block] = [
         Text(_introduction(analysis)),
         Fold("Attributes and options: Tables 5-1 and 5-2", [*_attributes(analysis), _options()]),
@@ -53,7 +58,7 @@ def chapter_5(analysis: Analysis) -> Section:
         ),
         Fold("The thesis’s trees", tree_views(analysis.thesis_trees, "thesis-tree")),
     ]
-    return Section("F", "The thesis’s chapter 5", blocks)
+    return Section("F", _TITLE, blocks)
 
 
 def _results(

@@ -4,7 +4,7 @@ from mandorvol_ml.conditions import wording
 from mandorvol_ml.experiments import CrossValidation
 from mandorvol_ml.learners import Learner, Node
 from mandorvol_ml.learners.drawing_outline import drawable
-from mandorvol_ml.report.analysis import Analysis, accuracy, gain
+from mandorvol_ml.report.analysis import HEADLINE_RUNS, HELD_OUT_RUNS, Analysis, accuracy, gain
 from mandorvol_ml.report.charts.shapes import Lines, Panel, Point, Series
 from mandorvol_ml.report.document import (
     Absent,
@@ -21,7 +21,6 @@ from mandorvol_ml.report.document import (
     number,
     tested,
 )
-from mandorvol_ml.report.material import Part
 from mandorvol_ml.report.running import Found, reasons, shown
 from mandorvol_ml.report.sections.indicators import dwell_blocks, indicator_blocks
 
@@ -33,19 +32,18 @@ def classifier_section(analysis: Analysis) -> Section:
     if isinstance(tree, Gap):
         return Section("B", TITLE, [Absent("The classifier", tree.reason)])
     dwell_figure, *thresholds = dwell_blocks(analysis)
+    which = "The tree of each condition" if analysis.material.conditions else "The tree"
     blocks = [
         _accuracy(analysis),
         _tree_figure(tree),
         dwell_figure,
-        Fold("The tree of each condition, branch by branch", tree_views(analysis.trees, "tree")),
-        Fold("Rules in plain words", _rules(analysis.rules)),
+        Fold(f"{which}, branch by branch", tree_views(analysis.trees, "tree")),
+        Fold("Rules in plain words", _rules(analysis, tree)),
         Fold("Indicators, ranked", indicator_blocks(analysis)),
         *([Fold("The dwell threshold in each condition", thresholds)] if thresholds else []),
         Fold("Would more data help?", _curves(analysis)),
         Fold("Other learners, and the tree’s mistakes", _learners(analysis)),
     ]
-    if not analysis.material.conditions:
-        blocks[3] = Fold("The tree, branch by branch", tree_views(analysis.trees, "tree"))
     return Section("B", TITLE, blocks)
 
 
@@ -78,6 +76,9 @@ def _accuracy(analysis: Analysis) -> Block:
     note += "intervals. "
     if analysis.material.conditions:
         note += "Each row is tested on its own people, so do not compare conditions by it. "
+        note += (
+            f"A condition has up to {HELD_OUT_RUNS} runs of the folds, and All {HEADLINE_RUNS}. "
+        )
     return Table(
         caption=f"Accuracy of the tree beside guessing, with {analysis.unseen} held out",
         columns=[
@@ -103,23 +104,35 @@ def _tree_figure(tree: Learner) -> Block:
     )
 
 
-def _rules(model: Learner | Gap) -> list[Block]:
-    if isinstance(model, Gap):
-        return [Absent("Rules", model.reason)]
-    rules = drawable(model)
-    assert isinstance(rules, list)
-    return [
-        Table(
-            caption="Rules that predict the rating",
-            columns=["Order", "Rule", "Rows covered", "Right (%)"],
-            rows=[
-                [place, rule.words, round(rule.covered), Number(100 * rule.precision)]
-                for place, rule in enumerate(rules, 1)
-            ],
-            note="The first rule that fits decides. The figures are of the rows that the rules "
-            "were made from, so they flatter; “Other learners” has the accuracy on unseen data.",
-        )
-    ]
+def _rules(analysis: Analysis, tree: Learner) -> list[Block]:
+    flatter = "The figures are of the rows that the rules were made from, so they flatter."
+    note = f"There is one for each leaf. {flatter}"
+    blocks: list[Block] = [_rules_table("The tree as rules", tree, note)]
+    if not isinstance(analysis.rules, Gap):
+        note = f"The first rule that fits decides. {flatter}"
+        rivals = analysis.rivals[analysis.material.parts.whole]
+        if not isinstance(rivals, Gap):
+            note += (
+                f" On {analysis.unseen} held out, such a list is right "
+                f"{rivals.results[1].accuracy:.1f}% of the time, and ZeroR "
+                f"{rivals.baseline.accuracy:.1f}%."
+            )
+        table = _rules_table("The ordered list of the learner Rules", analysis.rules, note)
+        blocks.append(Fold("A list of rules, each pruned by itself", [table]))
+    return blocks
+
+
+def _rules_table(caption: str, model: Learner, note: str) -> Table:
+    shape = drawable(model)
+    return Table(
+        caption=caption,
+        columns=["Number", "Rule", "Rows covered", "Right (%)"],
+        rows=[
+            [place, rule.words, round(rule.covered), Number(100 * rule.precision)]
+            for place, rule in enumerate(shape.rules() if isinstance(shape, Node) else shape, 1)
+        ],
+        note=note,
+    )
 
 
 def _curves(analysis: Analysis) -> list[Block]:
@@ -153,13 +166,14 @@ def _curves(analysis: Analysis) -> list[Block]:
             caption="What the last doubling of the data gained",
             columns=["Data", "Half (%)", "All (%)", "Gain (points)", "p"],
             rows=rows,
-            note="An interval above zero says that more data would probably help.",
+            note="An interval above zero says that more data would probably help. The curves "
+            f"have up to {HELD_OUT_RUNS} runs of the folds, so they may end a little off Table B1.",
         ),
     ]
 
 
 def _learners(analysis: Analysis) -> list[Block]:
-    whole: Part = analysis.material.parts.whole
+    whole = analysis.material.parts.whole
     found, rivals = analysis.tree_and_baseline(whole), analysis.rivals[whole]
     if isinstance(found, Gap) or isinstance(rivals, Gap):
         return [Absent("Other learners", reasons({whole: found}))]

@@ -27,6 +27,7 @@ def findings_table(caption: str, levels: Sequence[str], findings: Sequence[Findi
             "The difference is the second level minus the first. Intervals of differences and p "
             "allow for the number of pairs (Bonferroni)."
         )
+    notes.append(f"The verdict speaks of {levels[1] if paired else 'the second'}.")
     notes.append("The person is the unit. Brackets hold 95% intervals.")
     middle = levels if paired else ["First level", "Second level", "First", "Second"]
     return Table(

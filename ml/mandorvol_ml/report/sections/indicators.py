@@ -107,7 +107,7 @@ def dwell_blocks(analysis: Analysis) -> list[Block]:
         return [figure]
     table = Table(
         caption=f"The dwell time that best parts {found.label} from the other ratings",
-        columns=["Data", "Threshold", "Shorter (%)", "Longer (%)", "Difference, held out", "p"],
+        columns=["Data", "Threshold", "Below (%)", "Above (%)", "Longer minus shorter half", "p"],
         rows=[
             [
                 part.name,
@@ -117,7 +117,8 @@ def dwell_blocks(analysis: Analysis) -> list[Block]:
             for part, each in shown(analysis.dwell).items()
         ],
         note=f"Percentages are of the visits rated {found.label}. A threshold means little "
-        f"unless the held-out difference is clear. {reasons(analysis.dwell)}",
+        "unless the last difference is clear: it parts each person’s visits at their own median. "
+        + reasons(analysis.dwell),
     )
     return [figure, table]
 

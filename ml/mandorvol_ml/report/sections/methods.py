@@ -7,7 +7,7 @@ from mandorvol_ml.conditions import wording
 from mandorvol_ml.data.roles import ROLE_TITLES
 from mandorvol_ml.experiments import THESIS_LEARNER, Folds
 from mandorvol_ml.experiments.dwell import RESAMPLES
-from mandorvol_ml.report.analysis import Analysis
+from mandorvol_ml.report.analysis import HELD_OUT_RUNS, Analysis
 from mandorvol_ml.report.document import Block, Fold, Gap, Section, Table, Text
 from mandorvol_ml.report.material import Material
 from mandorvol_ml.report.running import shown
@@ -17,20 +17,20 @@ _LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "pandas": "pandas", "Numba": "
 
 def summary(material: Material, kind: str | None) -> str:
     dataset, study = material.dataset, material.study
-    unit = "visit" if study else "row"
-    rows = wording.counted(len(dataset.table), unit, f"{unit}s")
-    rated = f"{rows}, {material.parts.whole.ratings:,} of them rated"
     which = f"{kind} " if kind in ("simulated", "pilot") else ""
+    unit = f"{which * (dataset.group is None)}{'visit' if study else 'row'}"
+    rows = wording.counted(len(dataset.table), unit, f"{unit}s")
+    analysed = f"We analysed {rows}, {material.parts.whole.ratings:,} of them rated."
     if dataset.group is None:
-        return f"{which.capitalize()}{'data: ' * bool(which)}{rated}."
+        return analysed
     count = len(study.participants) if study else dataset.table[dataset.group].nunique()
-    people = wording.counted(count, f"{which}participant", f"{which}participants")
+    people = wording.counted(count, f"{which}person", f"{which}people") + " took part"
     if material.conditions:
         people += f" in {len(material.conditions)} conditions"
     if study is not None:
         finished, excluded = (int(study.participants[n].sum()) for n in ("completed", "excluded"))
         people += f" ({finished:,} finished, {excluded:,} excluded)"
-    return f"{people}. Analysed: {rated}."
+    return f"{people}. {analysed}"
 
 
 def _folds(folds: Folds) -> str:
@@ -43,7 +43,7 @@ def methods_paragraph(analysis: Analysis, kind: str | None) -> str:
     sentences = [
         "The data are simulated, and describe no real people." * (kind == "simulated"),
         "The data are from pilot runs." * (kind == "pilot"),
-        summary(material, kind).replace("Analysed:", "We analysed"),
+        summary(material, kind),
         *_comparing(analysis),
         *_predicting(analysis),
         f"Intervals are 95% and tests two-sided. We used Mandorvol {version('mandorvol')} "
@@ -85,20 +85,21 @@ def _comparing(analysis: Analysis) -> list[str]:
 
 def _predicting(analysis: Analysis) -> list[str]:
     material, sentences = analysis.material, []
-    curve = analysis.curves[material.parts.whole]
-    if not isinstance(curve, Gap):
+    if not isinstance(tested := analysis.importance, Gap):
         indicators = wording.counted(len(material.dataset.features), "indicator", "indicators")
         sentences.append(
             f"Ratings were predicted from {indicators} by a C4.5 tree, its pruning chosen within "
-            f"the training data. Accuracy is from {_folds(curve.folds)} with {analysis.unseen} "
+            f"the training data. Accuracy is from {_folds(tested.folds)} with {analysis.unseen} "
             "held out, and its intervals and tests are those of Nadeau and Bengio’s corrected "
-            "resampled t-test."
+            f"resampled t-test. Learning curves and single conditions had up to {HELD_OUT_RUNS} "
+            "runs."
         )
     if shown(analysis.dwell):
         sentences.append(
             "The dwell threshold is the split with most information that leaves a tenth of the "
             f"rows on each side; its interval is from {RESAMPLES} bootstrap samples of "
-            f"{analysis.unseen}."
+            f"{analysis.unseen}. Whether dwell time matters was tested by a t test between the "
+            f"longer and shorter halves of {'each person’s' if analysis.held_out else 'the'} visits."
         )
     whole = material.thesis_parts.whole
     if not isinstance(sweep := analysis.thesis.sweeps[whole], Gap):

@@ -1,0 +1,140 @@
+#!/usr/bin/env python3
+"""The report's time and memory, and its thesis part beside real Weka, on simulated studies.
+
+Weka needs a JDK and the reference material in ../shared. It is warm, and only splits, fits and
+predicts. Both sides run the thesis's learners, pruning sweep and days on one thread; ours also
+does every test, and the selection of attributes. Without --full, Weka does one of the ten runs
+of each experiment, and its time is multiplied by ten.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT))
+
+from mandorvol.tables import read_tables  # noqa: E402
+from mandorvol_ml.data import Dataset, read_dataset, write_arff  # noqa: E402
+from mandorvol_ml.experiments import THESIS_LEARNER, THESIS_LEARNERS  # noqa: E402
+from mandorvol_ml.experiments.sweep import CONFIDENCES, WEKA_CONFIDENCE  # noqa: E402
+from mandorvol_ml.report.analysis import THESIS_RUNS, Protocol, run_protocol  # noqa: E402
+from mandorvol_ml.report.material import Material, Parts  # noqa: E402
+from mandorvol_ml.report.running import Runner, shown  # noqa: E402
+from tests.ml.learners.weka import load_oracle  # noqa: E402
+
+PEOPLE, SECONDS, GROWTH, GIGABYTES, WEKA_RATIO = 160, 60, 15, 2, 20
+WEKA = "3.9.6"  # J48 -R fails in 3.9.7
+COMMAND = [sys.executable, "-m", "mandorvol"]
+
+
+def mandorvol(*words: object) -> None:
+    subprocess.run([*COMMAND, *map(str, words)], check=True, capture_output=True)
+
+
+def simulated(folder: Path, people: int, seed: int) -> Path:
+    study = folder / f"study-{people}"
+    mandorvol("init", study)
+    mandorvol("simulate", study, "--participants", people, "--seed", seed)
+    return study
+
+
+def measure(study: Path) -> tuple[float, float, int]:
+    """Seconds, the peak gigabytes of all its processes together, and visits."""
+    out, peak, start = study / "report", 0, time.perf_counter()
+    command = [*COMMAND, "report", str(study), "--out", str(out), "--jobs", "2"]
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        try:
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(each.memory_info().rss for each in family))
+        except psutil.NoSuchProcess:
+            continue
+        time.sleep(0.1)
+    if process.returncode:
+        sys.exit(f"mandorvol report failed on {study}")
+    seconds = time.perf_counter() - start
+    return seconds, peak / 1e9, json.loads((out / "report.json").read_bytes())["rows"]
+
+
+def experiments(parts: Parts, ours: Protocol) -> Iterator[tuple[Dataset, str, Any]]:
+    """Each data set and learner that the thesis part tests, once, with our result."""
+    for part in parts.all:
+        compared, sweep = shown(ours.learners)[part], shown(ours.sweeps)[part]
+        for spec, result in zip(THESIS_LEARNERS, compared.results, strict=True):
+            yield part.dataset, spec, result
+        for confidence, point in zip(CONFIDENCES, sweep.points, strict=True):
+            if confidence != WEKA_CONFIDENCE:
+                yield part.dataset, f"J48 -C {confidence}", point.result
+    for part, found in shown(ours.days).items():
+        dates = part.dataset.table["started_at"].dt.date
+        for day in found.days[:-1]:
+            if day.result is not None:
+                yield part.dataset.subset(dates <= day.date), THESIS_LEARNER, day.result
+
+
+def beside_weka(study: Path, oracle: Any, runs: int) -> tuple[float, float]:
+    parts = Material(read_dataset(read_tables(study))).thesis_parts
+    start = time.perf_counter()
+    protocol = run_protocol(parts, "row", None, Runner(1))
+    ours = time.perf_counter() - start
+    jobs, expected, files = [], [], {}
+    for dataset, spec, result in experiments(parts, protocol):
+        if dataset not in files:
+            files[dataset] = study / f"{len(files)}.arff"
+            write_arff(dataset.X.assign(rating=dataset.y), files[dataset], "pages")
+        scheme, _, options = spec.partition(" ")
+        job = {"cmd": "time", "file": files[dataset], "scheme": scheme, "options": options}
+        jobs.append(job | {"runs": runs, "fits": 0, "repeats": 1, "warmup": 0 if jobs else 3})
+        expected.append(result.scores[: 10 * runs].mean())
+    answers = oracle.batch(jobs, WEKA)
+    for job, answer, accuracy in zip(jobs, answers, expected, strict=True):
+        if abs(answer["percent_correct"] - accuracy) > 1:  # ties may fall either way
+            sys.exit(f"{job}: Weka is right {answer['percent_correct']}%, and we {accuracy}%")
+    return ours, sum(min(answer["cv"]["wall"]) for answer in answers) * THESIS_RUNS / runs
+
+
+def row(task: str, ours: str, peer: str, target: str, met: bool) -> None:
+    print(f"| {task} | {ours} | {peer} | {target} | {'met' if met else '**missed**'} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--full", action="store_true", help="all runs in Weka, and 1,600 people")
+    parser.add_argument("--seed", type=int, default=1, help="of the simulated studies")
+    options = parser.parse_args()
+    if not (ROOT.parent / "shared" / "weka").is_dir():
+        sys.exit("Weka is run through ../shared/weka/oracle.py, which is absent.")
+    print("| Task | Mandorvol | Peer | Target | |\n|---|--:|--:|--:|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        mandorvol("report", simulated(Path(folder), 12, 0), "--out", Path(folder, "compiled"))
+        study = simulated(Path(folder), PEOPLE, options.seed)
+        seconds, gigabytes, visits = measure(study)
+        task = f"`mandorvol report`, {PEOPLE} people, {visits:,} visits, two cores"
+        row(task, f"{seconds:.1f} s, {gigabytes:.2f} GB", "", f"{SECONDS} s", seconds <= SECONDS)
+        runs = THESIS_RUNS if options.full else 1
+        ours, weka = beside_weka(study, load_oracle(ROOT.parent / "shared"), runs)
+        peer = f"Weka {weka:.0f} s{'' if options.full else ' (one run, times ten)'}"
+        task, ratio = "The thesis's experiments, one thread", weka / ours
+        row(task, f"{ours:.1f} s ({ratio:.0f}x)", peer, f"{WEKA_RATIO}x", ratio >= WEKA_RATIO)
+        if options.full:
+            large, gigabytes, visits = measure(simulated(Path(folder), 10 * PEOPLE, options.seed))
+            row(
+                f"`mandorvol report`, {10 * PEOPLE:,} people, {visits:,} visits, two cores",
+                f"{large:.0f} s ({large / seconds:.1f} times as long), {gigabytes:.2f} GB",
+                "",
+                f"{GROWTH} times, {GIGABYTES} GB",
+                large <= GROWTH * seconds and gigabytes < GIGABYTES,
+            )
+
+
+if __name__ == "__main__":
+    main()
