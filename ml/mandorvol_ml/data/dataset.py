@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Literal, Self
@@ -107,12 +107,14 @@ class Dataset:
     def describe(self, width: int = 100) -> str:
         """The rows, each column's role, and whatever was assumed in reading them."""
         rows, rated = len(self.table), int(self.rated.sum())
-        summary = f"{rows:,} rows" + f", {rated:,} of them with a class" * (rated < rows)
+        summary = f"{rows:,} row{'s' * (rows != 1)}"
+        summary += f", {rated:,} of them with a class" * (rated < rows)
         if self.groups is not None:
             people = self.groups.nunique()
             kind = f"{self.study.design.kind} " if self.study else ""
             summary += f", from {people:,} {kind}{'person' if people == 1 else 'people'}"
         lines = [f"{summary}."]
+        fill = partial(textwrap.fill, width=width, break_on_hyphens=False, break_long_words=False)
         for role, title in ROLE_TITLES.items():
             names = [name for name in self.roles if self.roles[name] == role]
             if role == "class":
@@ -120,8 +122,8 @@ class Dataset:
                 names = [f"{self.target} ({', '.join(f'{label}: {n:,}' for label, n in counts)})"]
             if names:
                 line = f"{title}: {', '.join(names)}"
-                lines.append(textwrap.fill(line, width, subsequent_indent="  "))
-        return "\n".join([*lines, *(textwrap.fill(note, width) for note in self.notes)])
+                lines.append(fill(line, subsequent_indent="  "))
+        return "\n".join([*lines, *map(fill, self.notes)])
 
 
 def read_dataset(

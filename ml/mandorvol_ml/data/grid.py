@@ -1,7 +1,7 @@
 """Finds the table in a sheet of text cells: its header, its rows, and nothing around them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -14,14 +14,18 @@ from mandorvol_ml.errors import InputError
 from .formulas import unguard_formula
 from .limits import check_shape
 from .loaded import Places, shown
-from .numbers import written_with
+from .numbers import written_with_each_mark
 
 Row = tuple[int, list[str]]
 """A line's or spreadsheet row's number, and its cells."""
 
+Body = tuple[list[pa.ChunkedArray], np.ndarray]
+"""The columns of cells, and each row's number."""
+
 _SAMPLE_ROWS = 100
 _ROWS_AT_ONCE = 1000
 _SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
+_QUALTRICS_MARK = '{"ImportId"'
 UNNAMED = "(unnamed)"
 
 
@@ -34,7 +38,13 @@ class Grid:
     """What a number such as 1,234 means when nothing in the table tells."""
 
 
-def find_table(rows: Iterable[Row], unit: str, decimal_mark: str | None) -> Grid:
+def find_table(
+    rows: Iterable[Row],
+    unit: str,
+    decimal_mark: str | None,
+    read_at_once: Callable[[int, list[str]], Body | None] | None = None,
+) -> Grid:
+    """`read_at_once(first row's number, header)` gives all rows, unless some need care."""
     rows = iter(rows)
     sample = list(islice((row for row in rows if _is_filled(row[1])), _SAMPLE_ROWS))
     if not sample:
@@ -48,7 +58,14 @@ def find_table(rows: Iterable[Row], unit: str, decimal_mark: str | None) -> Grid
     names = [unguard_formula(" ".join(name.split())) for name in header]
     while not names[-1]:
         names.pop()
-    cells, numbers = _to_columns(chain(sample[at + 1 :], rows), header, len(names), unit)
+    below = sample[at + 1 :]
+    if len(below) > 1 and below[1][1][0].startswith(_QUALTRICS_MARK):
+        notes.append("The two further rows of headings that Qualtrics writes are skipped.")
+        below = below[2:]
+    body = None
+    if read_at_once and len(sample) == _SAMPLE_ROWS and below and len(names) == len(header):
+        body = read_at_once(below[0][0], header)
+    cells, numbers = body or _to_columns(chain(below, rows), header, len(names), unit)
     places = Places(numbers, unit)
     columns = {}
     for position, (name, column) in enumerate(zip(names, cells, strict=True)):
@@ -73,8 +90,7 @@ def _find_header(sample: list[Row], unit: str) -> int:
     counts = Counter(chain.from_iterable(filled))
     usual = {position for position, count in counts.items() if 2 * count >= len(rows)}
     at = next((i for i, cells in enumerate(filled) if cells >= usual - {0}), 0)
-    cells = pa.array(rows[at], pa.string())
-    numeric = written_with(cells, ".") | written_with(cells, ",")
+    numeric = np.logical_or(*written_with_each_mark(pa.array(rows[at], pa.string())))
     below = [row for row in rows[at + 1 :] if row != rows[at]]
     like_data = sum(
         numeric[position] or any(row[position : position + 1] == [cell] for row in below)
@@ -95,9 +111,7 @@ def _is_filled(cells: list[str]) -> bool:
     return any(map(str.strip, cells))
 
 
-def _to_columns(
-    rows: Iterable[Row], header: list[str], width: int, unit: str
-) -> tuple[list[pa.ChunkedArray], np.ndarray]:
+def _to_columns(rows: Iterable[Row], header: list[str], width: int, unit: str) -> Body:
     """Blank rows are skipped, and so is the header where files were joined."""
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     numbers: list[int] = []

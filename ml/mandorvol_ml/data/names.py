@@ -11,13 +11,20 @@ from .columns import VISIT_COLUMNS, Column
 from .loaded import shown
 
 _ID_WORDS = {"id", "ids", "uuid", "guid", "identifier"}
-_PEOPLE = ("participant", "subject", "respondent", "person", "user", "searcher", "worker")
+_PEOPLE = (
+    *("participant", "subject", "subj", "respondent", "person", "user", "searcher", "worker"),
+    *("tester", "rater", "annotator", "assessor", "prolific", "pp", "ppt"),
+)
+_NUMBERED = ("number", "num", "no", "nr")
 _IDENTIFIED = (*_PEOPLE, "session", "query", "doc", "document", "task", "topic", "visit", "row")
-_IDS = {f"{thing}{mark}" for thing in _IDENTIFIED for mark in ("id", "code")} | {
-    "pid",
-    "qid",
-    "uid",
+_LISTED = ("id", "row", "record", "case", "serial", "session", "doc", "document", "topic")
+_IDS = {
+    *(thing + mark for thing in _IDENTIFIED for mark in ("id", "code")),
+    *(thing + mark for thing in _LISTED for mark in ("id", *_NUMBERED)),
+    *("pid", "qid", "sid", "uid"),
 }
+_BARE_IDS = {"#", "no", "nr", "row", "index", "idx", "obs", "session", "doc", "ip", "ipaddress"}
+_RATINGS = {"rating", "label", "satisfaction", "feedback"}
 _TEXTS = {"query", "url", "title", "snippet", "text", "email", "comment", "note", "remark"}
 _TIMES = {"date", "datetime", "timestamp"}
 
@@ -46,6 +53,21 @@ def names_id(name: str) -> bool:
     return words[0] == "id" or words[-1] in _ID_WORDS or key(name) in _IDS
 
 
+def may_name_id(name: str) -> bool:
+    """As `names_id`, with the plain words that mean an id unless a file declares otherwise."""
+    return names_id(name) or key(name) in _BARE_IDS or names_person(name)
+
+
+def names_rating(name: str) -> bool:
+    return key(name) in _RATINGS
+
+
+def names_class(name: str, target: str) -> bool:
+    """Whether a name speaks of the class: `rating_code`, or `stars_text` beside `stars`."""
+    words = set(_words(name))
+    return bool(words & _RATINGS) or words >= set(_words(target)) or words <= set(_words(target))
+
+
 def names_text(name: str) -> bool:
     words = _words(name)
     return words[-1].removesuffix("s") in _TEXTS and words[0] not in ("has", "is")
@@ -60,15 +82,18 @@ def names_dwell(name: str) -> bool:
     return key(name).startswith("dwell")
 
 
+def names_person(name: str) -> bool:
+    return bool(person_columns([name], plain_words=True))
+
+
 def person_columns(names: Iterable[str], *, plain_words: bool) -> list[str]:
     """The columns that name people, likeliest first; with `plain_words`, `user` counts too."""
     by_key = {key(name): name for name in names}
-    marks = ("id", "code", "number", "no", "nr", *[""] * plain_words)
+    marks = ("id", "pid", "code", *_NUMBERED, "name", *[""] * plain_words)
     wanted = [
         "participant",
         *(who + mark for who in _PEOPLE for mark in marks),
-        "prolificpid",
-        "pid",
+        *("pid", "uid", "sid"),
     ]
     return [by_key[name] for name in wanted if name in by_key]
 

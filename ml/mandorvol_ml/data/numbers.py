@@ -17,7 +17,16 @@ def first_true(mask: np.ndarray) -> int | None:
     return int(mask.argmax()) if mask.any() else None
 
 
-def matches(texts: pa.Array, pattern: str) -> np.ndarray:
+def are_digits(texts: pa.Array) -> np.ndarray:
+    return pc.ascii_is_decimal(texts).to_numpy(zero_copy_only=False)
+
+
+def matches(texts: pa.Array, pattern: str, among: np.ndarray | None = None) -> np.ndarray:
+    """Patterns are slow, so `among` can mark the only texts that are worth trying."""
+    if among is not None and not among.all():
+        mask = among.copy()
+        mask[among] = matches(texts.filter(among), pattern) if among.any() else False
+        return mask
     found = pc.match_substring_regex(texts, pattern)
     return found.fill_null(False).to_numpy(zero_copy_only=False)
 
@@ -33,13 +42,20 @@ def to_floats(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return numbers.to_numpy(zero_copy_only=False, writable=True), unread
 
 
-def written_with(texts: pa.Array, mark: str) -> np.ndarray:
-    """Which texts are numbers if `mark` is the decimal mark; their digits may be grouped."""
-    return matches(texts, _MARKED.format(mark=mark, group=_GROUP_MARK[mark], spacers=_SPACERS))
+def written_with_each_mark(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    """Which texts are numbers, perhaps grouped, with a decimal point, and which with a comma."""
+    digits = are_digits(texts)
+    point, comma = (
+        digits | matches(texts, _MARKED.format(mark=mark, group=group, spacers=_SPACERS), ~digits)
+        for mark, group in _GROUP_MARK.items()
+    )
+    return point, comma
 
 
 def marked_to_floats(texts: pa.Array, mark: str) -> np.ndarray:
-    """The values of texts that are all `written_with` this mark."""
-    for spacer in _GROUP_MARK[mark] + _SPACERS:
-        texts = pc.replace_substring(texts, spacer, "")
-    return to_floats(pc.replace_substring(texts, mark, "."))[0]
+    """The values of texts that are all numbers with this decimal mark."""
+    characters = (texts.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
+    for written, meant in {**dict.fromkeys(_GROUP_MARK[mark] + _SPACERS, ""), mark: "."}.items():
+        if written != meant and written.encode() in characters:
+            texts = pc.replace_substring(texts, written, meant)
+    return to_floats(texts)[0]

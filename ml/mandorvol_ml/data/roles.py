@@ -11,14 +11,17 @@ import pandas as pd
 from mandorvol_ml.errors import InputError
 
 from .columns import CLASS_LABELS
-from .features import is_number, known_numbers
+from .features import as_labels, is_number, known_numbers
 from .grid import UNNAMED
 from .labels import label_key
 from .loaded import shown
 from .names import (
     find_column,
     key,
+    may_name_id,
+    names_class,
     names_id,
+    names_rating,
     names_text,
     names_time,
     own_column,
@@ -46,6 +49,7 @@ ROLE_TITLES: dict[Role, str] = {
 _FEW_LABELS = 8
 _MANY_LABELS = 100
 _ENOUGH_ROWS = 20
+_SURELY_ENOUGH_ROWS = 100
 _SENTENCE_WORDS = 5
 _CODE = r"\D{1,20}\d+|(?=.*\d)[0-9a-fA-F-]{8,}|\d{3,}"
 
@@ -70,13 +74,15 @@ def default_target(frame: pd.DataFrame, declared: bool) -> str:
     if own or declared:
         return (own or names)[-1]
     name = ([name for name in names if _holds_ratings(frame[name])] or names)[-1]
-    is_text = names_text(name) and not is_number(frame[name])
-    if is_text or own_column(name) or names_id(name) or person_columns([name], plain_words=True):
-        raise InputError(
-            f"The last column, {shown(name)}, is no rating or label. Name the column to predict "
-            "with --target."
-        )
-    return name
+    is_text = names_text(name) and not (is_number(frame[name]) and frame[name].count())
+    if not (is_text or own_column(name) or may_name_id(name) or names_time(name)):
+        return name
+    if len(ratings := list(filter(names_rating, names))) == 1:
+        return ratings[0]
+    raise InputError(
+        f"The last column, {shown(name)}, is no rating or label. Name the column to predict "
+        "with --target."
+    )
 
 
 def _holds_ratings(column: pd.Series) -> bool:
@@ -122,7 +128,22 @@ def assign_roles(frame: pd.DataFrame, choices: Choices, declared: bool) -> dict[
             roles[name] = _declared_role(name, frame[name])
         else:
             roles[name] = _apparent_role(name, frame[name], first=position == 0)
+            if roles[name] == "feature" and _restates(frame[name], frame[choices.target]):
+                roles[name] = "outcome"
     return roles
+
+
+def _restates(column: pd.Series, target: pd.Series) -> bool:
+    """Whether a column is named for the class, and one of the two follows from the other."""
+    if not names_class(str(column.name), str(target.name)):
+        return False
+    codes = np.column_stack([as_labels(each).cat.codes for each in (column, target)])
+    codes = codes[(codes >= 0).all(axis=1)]
+    if len(codes) < _ENOUGH_ROWS:
+        return False
+    pairs = len(np.unique(codes, axis=0))
+    counts = [len(np.unique(each)) for each in codes.T]
+    return min(counts) > 1 and pairs == max(counts) <= len(codes) / 2
 
 
 def _other_role(role: Role) -> Role:
@@ -140,9 +161,7 @@ def _declared_role(name: str, column: pd.Series) -> Role:
 
 
 def _apparent_role(name: str, column: pd.Series, first: bool) -> Role:
-    if names_id(name) or name == UNNAMED or name.startswith("Unnamed: "):
-        return "id"
-    if person_columns([name], plain_words=True):
+    if may_name_id(name) or name == UNNAMED or name.startswith("Unnamed: "):
         return "id"
     if column.dtype == object and not column.map(pd.api.types.is_scalar).all():
         return "text"
@@ -161,8 +180,11 @@ def _counts_or_codes(column: pd.Series, first: bool) -> bool:
     if len(values) < _ENOUGH_ROWS or not np.isfinite(values).all() or (values % 1).any():
         return False
     low, high = values.min(), values.max()
-    counts = first and (np.diff(values) == 1).all()
-    return bool(counts or (low >= 1e6 and int(np.log10(low)) == int(np.log10(high))))
+    if low >= 1e6 and int(np.log10(low)) == int(np.log10(high)):
+        return True
+    # Rows may since have been sorted or dropped, but measurements this dense would repeat.
+    dense = high - low < 2 * len(values) and (first or len(values) >= _SURELY_ENOUGH_ROWS)
+    return bool(dense and len(np.unique(values)) == len(values))
 
 
 def _text_role(name: str, column: pd.Series) -> Role:

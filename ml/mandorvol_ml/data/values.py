@@ -13,15 +13,23 @@ from .formulas import GUARDED
 from .grid import UNNAMED, Grid
 from .labels import label_key, respell, unify_spellings
 from .loaded import LoadedTable, shown
-from .names import key, names_id, names_text, own_column
-from .numbers import first_true, marked_to_floats, matches, to_floats, written_with
+from .names import key, may_name_id, names_text, own_column
+from .numbers import (
+    are_digits,
+    first_true,
+    marked_to_floats,
+    matches,
+    to_floats,
+    written_with_each_mark,
+)
 from .times import ISO_TIME, iso_times
 
 _MISSING = pa.array(["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"])
 _MISSING_NUMBER = r"^([.\-–—]|(?i:none|na))$"
 _CODE = r"^(0\d{2,}|\d{16,})$"  # as a number, it would lose digits
 _WITH_UNIT = (
-    r"^[$€£]?\s?-?\d[\d.,]*\s?(%|[$€£]|(?i:ms|s|secs?|seconds|mins?|h|px|[kmg]?b|[ck]?m|kg))?$"
+    r"^[$€£]?\s?-?\d+([.,]\d{3})*([.,]\d*)?\s?"
+    r"(%|[$€£]|(?i:ms|s|secs?|seconds|mins?|h|px|[kmg]?b|[ck]?m|kg))?$"
 )
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _MOST_LABELS = 1000
@@ -37,13 +45,17 @@ class _Cells:
         missing = pc.is_in(texts, _MISSING[:1] if verbatim else _MISSING)
         if pc.any(pc.starts_with(texts, "'")).as_py():
             texts = pc.replace_substring_regex(texts, GUARDED, r"\1")
-        meant = pc.if_else(missing, None, texts).dictionary_encode()
-        self.codes = meant.indices.fill_null(-1).to_numpy()[written.indices.to_numpy()]
-        self.texts = meant.dictionary
+        if texts.equals(written.dictionary):  # then they are still distinct
+            known = ~missing.to_numpy(zero_copy_only=False)
+            places, self.texts = np.where(known, known.cumsum() - 1, -1), texts.filter(known)
+        else:
+            meant = pc.if_else(missing, None, texts).dictionary_encode()
+            places, self.texts = meant.indices.fill_null(-1).to_numpy(), meant.dictionary
+        self.codes = places.astype(np.int32).take(written.indices.to_numpy())
 
     def spread(self, values: np.ndarray, missing: object) -> np.ndarray:
         """From a value for each distinct text to one for each row."""
-        return np.append(values, np.array(missing, values.dtype))[self.codes]
+        return np.append(values, np.array(missing, values.dtype)).take(self.codes)
 
     def as_text(self) -> pd.Series:
         return pd.Series(self.texts.take(pa.array(self.codes, mask=self.codes < 0)), dtype="str")
@@ -66,10 +78,7 @@ def type_columns(grid: Grid, text: Collection[str], labelled: Collection[str]) -
 class _Typer:
     def __init__(self, grid: Grid, columns: list[_Cells]) -> None:
         self.places, self.notes = grid.places, list(grid.notes)
-        self.readable = {
-            cells.name: {mark: written_with(cells.texts, mark) for mark in ".,"}
-            for cells in columns
-        }
+        self.readable = {cells.name: written_with_each_mark(cells.texts) for cells in columns}
         told = {mark for cells in columns if (mark := self._sure_mark(cells))}
         self.mark = next(iter(told)) if len(told) == 1 else grid.decimal_mark
         # A point groups thousands only in a text file whose decimals surely follow commas.
@@ -77,7 +86,7 @@ class _Typer:
 
     def _sure_mark(self, cells: _Cells) -> str | None:
         """The decimal mark that this column's numbers leave no doubt of."""
-        point, comma = self.readable[cells.name].values()
+        point, comma = self.readable[cells.name]
         if point.all() == comma.all():
             return None
         return "." if point.all() else ","
@@ -102,7 +111,7 @@ class _Typer:
         if not len(cells.texts) and own and own.type == "datetime":
             return iso_times(cells.as_text())
         if len(cells.texts) or not (own and own.labels):
-            lenient |= names_id(cells.name) or names_text(cells.name) or cells.name == UNNAMED
+            lenient |= may_name_id(cells.name) or names_text(cells.name) or cells.name == UNNAMED
             numbers = self._numbers(cells, lenient)
             if numbers is not None:
                 return numbers
@@ -124,11 +133,12 @@ class _Typer:
         return pd.Series(unify_spellings(labels, cells.name, self.notes))
 
     def _numbers(self, cells: _Cells, lenient: bool) -> pd.Series | None:
-        point, comma = self.readable[cells.name].values()
+        point, comma = self.readable[cells.name]
         texts = cells.texts
-        blank = matches(texts, _MISSING_NUMBER)
+        blank = matches(texts, _MISSING_NUMBER, ~(point | comma))
+        digits = are_digits(texts)
         if (blank.any() and blank.all()) or (
-            matches(texts, _CODE).any() and (lenient or matches(texts, r"^\d+$").all())
+            (lenient or (digits | blank).all()) and matches(texts, _CODE, digits).any()
         ):
             return None
         if (point | blank).all() or (comma | blank).all():
@@ -143,16 +153,18 @@ class _Typer:
             values, unread = to_floats(pc.if_else(blank, None, texts))
             if unread.any():
                 if not lenient:
-                    self._refuse_near_numbers(cells, point | blank, comma | blank)
+                    self._refuse_near_numbers(cells, blank, point, comma)
                 return None
-        column = cells.spread(values, np.nan)
         whole = (cells.codes >= 0).all() and (abs(values) < 2**53).all() and not (values % 1).any()
-        return pd.Series(column.astype(np.int64) if whole else column)
+        return pd.Series(
+            cells.spread(values.astype(np.int64), 0) if whole else cells.spread(values, np.nan),
+            copy=False,
+        )
 
     def _choose_mark(self, cells: _Cells, texts: pa.Array, marks: list[str]) -> str:
         if len(marks) == 1:
             return marks[0]
-        commas = matches(texts, ",")
+        commas = matches(texts, ",", ~are_digits(cells.texts))
         own = own_column(cells.name)
         if own and own.type == "integer" and matches(texts, r"[.,]\d*[1-9]").any():
             return "." if commas.any() else ","  # a count's only mark groups thousands
@@ -167,15 +179,16 @@ class _Typer:
             )
         return self.mark or "."
 
-    def _refuse_near_numbers(self, cells: _Cells, *readable: np.ndarray) -> None:
+    def _refuse_near_numbers(self, cells: _Cells, blank: np.ndarray, *readable: np.ndarray) -> None:
         """Numbers with a slip among them must not turn into labels unseen."""
         rows = np.bincount(cells.codes[cells.codes >= 0], minlength=len(cells.texts))
         fits = max(readable, key=lambda mask: rows[mask].sum())
         advice = f"Correct it, or, if the column holds labels, use --nominal {shown(cells.name)}."
-        if rows[fits].sum() > rows.sum() / 2:
-            self._refuse(cells, ~fits, f"is not a number like the rest of that column. {advice}")
-        if len(cells.texts) > 5 and matches(cells.texts, _WITH_UNIT).all():
-            self._refuse(cells, ~fits, f"is not a plain number without a unit. {advice}")
+        wrong = ~(fits | blank)
+        if rows[fits].sum() > rows[wrong].sum():
+            self._refuse(cells, wrong, f"is not a number like the rest of that column. {advice}")
+        if len(cells.texts) > 5 and (matches(cells.texts, _WITH_UNIT) | blank).all():
+            self._refuse(cells, wrong, f"is not a plain number without a unit. {advice}")
 
     def _refuse(self, cells: _Cells, wrong: np.ndarray, complaint: str) -> None:
         row = first_true(cells.spread(wrong, False)) or 0

@@ -151,8 +151,12 @@ def test_dates_that_could_be_either_are_not_guessed():
         ({}, {"target": "dwell"}, "different values"),
         ({}, {"classes": LABELS[:2]}, "the class 'Dissatisfied' is not one of"),
         ({}, {"dwell": "exit_type"}, "must be a column of numbers"),
-        ({"rating": "x", "user_id": 1}, {}, "last column, 'user_id', is no rating"),
-        ({"rating": "x", "comments": "so so"}, {}, "last column, 'comments', is no rating"),
+        ({"rating": "x", "label": "y", "user_id": 1}, {}, "last column, 'user_id', is no rating"),
+        (
+            {"rating": "x", "label": "y", "comments": "so so"},
+            {},
+            "last column, 'comments', is no rating",
+        ),
         ({"participant": ["p", None] * 200}, {}, "line 3, 'participant' is empty"),
         ({"dwell": [1, 2, 3, np.inf] * 100}, {}, "line 5, 'dwell' is infinite"),
     ],
@@ -160,3 +164,44 @@ def test_dates_that_could_be_either_are_not_guessed():
 def test_mistakes_are_named(tmp_path, change, options, message):
     with pytest.raises(InputError, match=message):
         read_dataset(saved(rated_visits().assign(**change), tmp_path, "csv"), **options)
+
+
+def test_ids_under_plain_names_and_row_numbers_anywhere_are_left_out(tmp_path):
+    rows = np.arange(200)
+    frame = pd.DataFrame({"rank": rows % 10, "seq": rows[::-1] * 3 // 2, "bytes": rows**2})
+    ids = ["No.", "session", "docno", "Case number", "tester", "Participant Num"]
+    frame = frame.assign(**dict.fromkeys(ids, rows % 7), ip=[f"10.0.0.{n % 9}" for n in rows])
+    data = read_dataset(saved(frame.assign(stars=rows % 5), tmp_path, "csv"))
+    assert (data.features, data.group) == (["rank", "bytes"], "Participant Num")
+
+
+@pytest.mark.parametrize("name", ["tester", "subj", "PP", "user_name", "uid"])
+def test_people_are_found_under_other_names(name):
+    frame = pd.DataFrame({"rank": [1, 2, 3] * 20, name: [1, 2] * 30, "stars": [1, 5] * 30})
+    assert read_dataset(frame).group == name
+
+
+def test_the_class_in_another_coding_is_no_feature():
+    stars = np.arange(60) % 5 + 1
+    frame = pd.DataFrame(
+        {
+            "satisfaction": stars,
+            "liked_code": stars > 3,
+            "shop_rating": np.arange(60) % 3,
+            "long_stay": stars > 3,
+            "liked": np.where(stars > 3, "yes", "no"),
+        }
+    )
+    assert read_dataset(frame).features == ["shop_rating", "long_stay"]
+
+
+@pytest.mark.parametrize("last", ["participant", "Remarks", "date"])
+def test_the_rating_is_found_before_a_last_column_that_cannot_be_it(last):
+    frame = pd.DataFrame({"rank": [1, 2, 3] * 20, "Rating": [1, 5] * 30, last: "x"})
+    assert read_dataset(frame).target == "Rating"
+
+
+def test_dates_with_points_in_a_file(tmp_path):
+    frame = pd.DataFrame({"day": [f"{n}.03.2026" for n in range(10, 30)], "a": 1, "stars": 2})
+    data = read_dataset(saved(frame, tmp_path, "csv"))
+    assert data.times.tolist() == list(pd.date_range("2026-03-10", periods=20, tz="UTC"))

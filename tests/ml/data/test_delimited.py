@@ -1,5 +1,6 @@
 import csv
 import re
+from unittest import mock
 
 import pandas as pd
 import pytest
@@ -124,3 +125,35 @@ def test_text_guarded_against_formulas_reads_back(tmp_path_factory, texts):
         csv.writer(file).writerows([["rank", "query"], *((-1, text) for text in guarded)])
     table = read_table(path, text=["query"])
     assert table.to_dict("list") == {"rank": [-1] * len(texts), "query": texts}
+
+
+def test_none_stays_a_label_when_it_is_the_commonest(tmp_path):
+    labels = ["None"] * 5 + ["Some"]
+    assert read(tmp_path, "n,ads\n" + "".join(f"1,{x}\n" for x in labels)).ads.tolist() == labels
+
+
+def test_the_further_headings_of_qualtrics_are_skipped(tmp_path):
+    header, rows = CLEAN.split("\n", 1)
+    marks = ",".join(f'"{{""ImportId"":""QID{n}""}}"' for n in range(5))
+    text = f"{header}\nWho?,How long?,How large?,Then what?,Happy?\n{marks}\n{rows}"
+    pd.testing.assert_frame_equal(read(tmp_path, text), read(tmp_path, CLEAN))
+
+
+LATE_LINES = ["", ",", " , ", "n,word", "7,a", "7, a", '7, "a,b"', '7,"a""b"', '7,"a\nb"', '7,a"b']
+LATE_LINES += ['7,"a', '7,"a"b', "7", "7,a,", "7,a,b", "x,a", ",a", "7,é\r8,b", '"7",""']
+
+
+@settings(max_examples=150)
+@given(st.lists(st.sampled_from(LATE_LINES), max_size=3), st.sampled_from(["\n", "\r\n", "\r"]))
+def test_a_long_file_reads_as_it_would_line_by_line(tmp_path_factory, late, end):
+    text = end.join(["Étude", "n,word", *(f"{n},w{n % 3}" for n in range(120)), *late, ""])
+
+    def outcome():
+        try:
+            return read(tmp_path_factory.getbasetemp(), text, text=["word"]).to_json()
+        except InputError as error:
+            return str(error)
+
+    at_once = outcome()
+    with mock.patch("mandorvol_ml.data.delimited._read_regular_lines", return_value=None):
+        assert at_once == outcome()
