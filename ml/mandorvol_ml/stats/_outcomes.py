@@ -65,6 +65,8 @@ def as_successes(values: pd.Series, success: str | None = None) -> tuple[Floats,
         raise InputError(
             f"{values.name} holds {_shown([label(value) for value in values.dropna().unique()])}. "
             "Say with --success which of these counts as a success."
+            + " Ratings and times must be plain numbers."
+            * (values.nunique() > 2)
         )
     return np.where(values.isna(), np.nan, holds(values, label(success))), label(success)
 

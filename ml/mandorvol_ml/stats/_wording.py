@@ -3,6 +3,9 @@
 import math
 from collections.abc import Callable, Iterable
 
+# Python prints 4.125 as 4.12; by hand and in a spreadsheet it is 4.13.
+_HALF_UP = 1 + 2**-50
+
 METHOD_NAMES = {
     "adjusted_wald": "adjusted Wald",
     "arcsine": "arcsine",
@@ -39,7 +42,7 @@ def number(value: float | None, decimals: int = 2) -> str:
         return "∞" if value > 0 else "-∞"
     if 0 < abs(value) < 1:
         decimals = max(decimals, 2 - math.floor(math.log10(abs(value))))
-    text = f"{value:.{min(decimals, 12)}f}".rstrip("0").rstrip(".")
+    text = f"{value * _HALF_UP:.{min(decimals, 12)}f}".rstrip("0").rstrip(".")
     return "0" if text == "-0" else text
 
 
@@ -49,6 +52,7 @@ def numbers(values: Iterable[float | None]) -> str:
 
 def _hundredths(rate: float) -> str:
     """One decimal, and more where that would read as none or all."""
+    rate *= _HALF_UP
     for decimals in range(1, 7):
         if abs(round(100 * rate, decimals)) not in (0, 100):
             break
@@ -84,7 +88,7 @@ def p_value(p: float, alternative: str = "two-sided") -> str:
     for decimals in range(3, 7):
         if round(p, decimals) not in (0.01, 0.05) or round(p, decimals) == round(p, 7):
             break
-    return f"p = {p:.{decimals}f}{sides}"
+    return f"p = {p * _HALF_UP:.{decimals}f}{sides}"
 
 
 def test(symbol: str, statistic: float, p: float, *df: float, sides: str = "two-sided") -> str:
@@ -93,9 +97,16 @@ def test(symbol: str, statistic: float, p: float, *df: float, sides: str = "two-
     return f"{symbol}{degrees} = {number(statistic)}, {p_value(p, sides)}"
 
 
-def effect(name: str, size: float | None) -> str:
-    """A clause for an effect size, if it exists."""
-    return "" if size is None else f", {name} = {number(size)}"
+def effect(
+    name: str,
+    size: float | None,
+    low: float | None = None,
+    high: float | None = None,
+    confidence: float = 0.95,
+) -> str:
+    """A clause for an effect size and its interval, as far as they exist."""
+    limits = "" if low is None or high is None else f" ({interval(low, high, confidence)})"
+    return "" if size is None else f", {name} = {number(size)}{limits}"
 
 
 def count(n: int, noun: str) -> str:

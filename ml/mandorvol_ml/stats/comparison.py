@@ -132,9 +132,9 @@ def _two(a: Floats, b: Floats, same: bool, counted: bool, confidence: float) -> 
     return "two_sample_t_test", two_sample_t_test(a, b, confidence=confidence)
 
 
-def _several_rates(groups: list[Floats]) -> tuple[str, Any, str]:
+def _several_rates(groups: list[Floats], confidence: float) -> tuple[str, Any, str]:
     table = np.array([(values.sum(), len(values) - values.sum()) for values in groups], int)
-    test = chi_square_test(table) if table.sum(axis=0).all() else None
+    test = chi_square_test(table, confidence) if table.sum(axis=0).all() else None
     if test and np.min(test.expected) >= 5:
         return "chi_square_test", test, "Every expected count is 5 or more."
     p = 1.0
@@ -147,7 +147,7 @@ def _several_rates(groups: list[Floats]) -> tuple[str, Any, str]:
     return "fisher_exact", result, "An expected count is below 5, too few for chi-square."
 
 
-def _several(outcomes: Outcomes, by: str, counted: bool) -> tuple[str, Any, str]:
+def _several(outcomes: Outcomes, by: str, counted: bool, confidence: float) -> tuple[str, Any, str]:
     """The method, its result, and anything else that decided it."""
     groups = list(outcomes.groups.values())
     if outcomes.same_people and counted:
@@ -156,10 +156,12 @@ def _several(outcomes: Outcomes, by: str, counted: bool) -> tuple[str, Any, str]
     if outcomes.same_people:
         levels, people = np.indices((len(groups), len(groups[0]))).reshape(2, -1)
         data = {by: levels, f"{by} value": np.concatenate(groups), f"{by} person": people}
-        result = anova(data, f"{by} value", within=[by], subject=f"{by} person")
+        result = anova(
+            data, f"{by} value", within=[by], subject=f"{by} person", confidence=confidence
+        )
         return "anova", result, "Report the corrected p, which does not assume sphericity."
     if counted:
-        return _several_rates(groups)
+        return _several_rates(groups, confidence)
     if all(moments(values).sd for values in groups):
         reason = "Welch's form does not assume equal spreads."
         return "anova_one_way", anova_one_way(groups, "welch"), reason
@@ -225,7 +227,7 @@ def compare(
     if len(groups) == 2:
         ((method, test),) = tests.values()
     else:
-        method, test, reason = _several(outcomes, by, counted)
+        method, test, reason = _several(outcomes, by, counted, confidence)
         adjusted: Any = adjust_p([result.p for _, result in tests.values()]).p
         pairs = [
             Pair(*names, result, p)

@@ -20,6 +20,7 @@ from mandorvol_ml.errors import InputError
 from . import _wording as say
 from ._columns import column_name
 from ._distributions import f_p, variance_ratio
+from ._effect_limits import eta_squared_limits
 from ._kinds import ColumnNames, Columns
 from ._samples import Floats, centre, column, has_gaps, require, sum_of_squares
 from ._scalars import listed
@@ -55,18 +56,23 @@ class Anova(Result):
     epsilon: float | None
     p_corrected: float | None
     n: int
+    effect_low: list[float | None]
+    effect_high: list[float | None]
+    confidence: float
 
     def __str__(self) -> str:
         clauses = [
             f"{effect} gave {say.test('F', statistic, p, df, df_error)}"
-            f"{say.effect('partial η²', size)}"
-            for effect, statistic, p, df, df_error, size in zip(
+            f"{say.effect('partial η²', size, low, high, self.confidence)}"
+            for effect, statistic, p, df, df_error, size, low, high in zip(
                 self.effects,
                 self.statistic,
                 self.p,
                 self.df,
                 self.df_error,
                 self.partial_eta_squared,
+                self.effect_low,
+                self.effect_high,
                 strict=True,
             )
         ]
@@ -84,12 +90,14 @@ def anova(
     between: ColumnNames = (),
     within: ColumnNames = (),
     subject: str | None = None,
+    confidence: float = 0.95,
 ) -> Anova:
     """Test the effects of factors and their interactions: between people, within them, or mixed.
 
     Between factors get type II sums of squares. A person's repeated rows are averaged first, and
     a missing cell is an error. A mixed design takes one within factor. With one within factor
-    alone, `p_corrected` has the Greenhouse–Geisser correction.
+    alone, `p_corrected` has the Greenhouse–Geisser correction. Each partial η² has an interval from
+    the noncentral F distribution, on the corrected degrees of freedom where there are any.
 
     Args:
         data: The table, with a row for each observation.
@@ -133,6 +141,11 @@ def anova(
     if len(within) == 1 and not between:
         epsilon = _greenhouse_geisser(scores) if rows[0].ss_error > noise else 1.0
         p_corrected = f_p(tests[0].statistic, epsilon * rows[0].df, epsilon * rows[0].df_error)
+    kept = epsilon or 1.0
+    limits = [
+        eta_squared_limits(test.statistic, kept * row.df, kept * row.df_error, confidence)
+        for test, row in zip(tests, rows, strict=True)
+    ]
     return Anova(
         effects=[":".join(str(names[place]) for place in term) for term in terms],
         statistic=[test.statistic for test in tests],
@@ -142,6 +155,9 @@ def anova(
         partial_eta_squared=[test.eta_squared for test in tests],
         epsilon=epsilon,
         p_corrected=p_corrected,
+        effect_low=[low for low, _ in limits],
+        effect_high=[high for _, high in limits],
+        confidence=float(confidence),
         n=len(scores),
     )
 

@@ -1,21 +1,11 @@
 """Finds out who gave each row of a table, since one person's rows are not independent."""
 
-import re
 from collections.abc import Collection
 
 import pandas as pd
 
+from mandorvol_ml.data.names import names_person
 from mandorvol_ml.errors import InputError
-
-_PERSON = re.compile(
-    r"(participant|subject|subj|respondent|person|user|worker|tester|prolific|pp|p|s|u)"
-    r"(?P<suffix>id|pid|code|name|no|nr|num|number)?"
-)
-
-
-def _names_a_person(name: str) -> bool:
-    match = _PERSON.fullmatch(re.sub(r"[\W_]", "", name.casefold()))
-    return match is not None and (len(match[1]) > 1 or match["suffix"] == "id")
 
 
 def _could_be_people(column: pd.Series) -> bool:
@@ -37,7 +27,7 @@ def person_column(table: pd.DataFrame, used: Collection[str]) -> str | None:
     others = [name for name in table if name not in used]
     if "participant" in table:
         return "participant"
-    named = [name for name in others if _names_a_person(str(name))]
+    named = [name for name in others if names_person(str(name))]
     if not named:
         named = [
             name

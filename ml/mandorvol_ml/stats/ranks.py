@@ -7,6 +7,7 @@ import numpy as np
 
 from . import _wording as say
 from ._distributions import chi_square_p, normal_cdf, normal_p, sided_p
+from ._effect_limits import rank_biserial_limits
 from ._kinds import Alternative, Groups, Rows, Sample
 from ._ranking import rank
 from ._samples import Floats, complete_rows, inner, pairs, sample, samples
@@ -50,22 +51,28 @@ class MannWhitneyTest(Result):
     n_a: int
     n_b: int
     alternative: str
+    effect_low: float | None
+    effect_high: float | None
+    confidence: float
 
     def __str__(self) -> str:
+        limits = self.effect_low, self.effect_high, self.confidence
         return (
             f"A Mann–Whitney test gave "
-            f"{say.test('U', self.statistic, self.p, sides=self.alternative)}, "
-            f"rank-biserial r = {say.number(self.effect_size)}, n = {self.n_a} and {self.n_b}."
+            f"{say.test('U', self.statistic, self.p, sides=self.alternative)}"
+            f"{say.effect('rank-biserial r', self.effect_size, *limits)}, "
+            f"n = {self.n_a} and {self.n_b}."
         )
 
 
 def mann_whitney_test(
-    a: Sample, b: Sample, alternative: Alternative = "two-sided"
+    a: Sample, b: Sample, alternative: Alternative = "two-sided", confidence: float = 0.95
 ) -> MannWhitneyTest:
     """Compare two groups of different people by ranks.
 
     The statistic is U of a. p is exact when nothing is tied and a sample has at most 8 values;
-    otherwise it is the normal approximation, corrected for ties and continuity.
+    otherwise it is the normal approximation, corrected for ties and continuity. The effect size's
+    interval is Newcombe's (2006, method 5).
     """
     first, second = sample(a, "a"), sample(b, "b")
     option(alternative, "alternative", Alternative)
@@ -80,7 +87,9 @@ def mann_whitney_test(
         p = sided_p(normal_cdf((0.5 + lead) / sd), normal_cdf((0.5 - lead) / sd), alternative)
     else:
         p = 1.0
-    return MannWhitneyTest(u, p, 2 * u / comparisons - 1, n_a, n_b, alternative)
+    limits = rank_biserial_limits(u / comparisons, n_a, n_b, confidence)
+    size = 2 * u / comparisons - 1
+    return MannWhitneyTest(u, p, size, n_a, n_b, alternative, *limits, float(confidence))
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from mandorvol_ml.errors import InputError
 
 from . import _wording as say
 from ._distributions import critical_z, student
+from ._effect_limits import NO_LIMITS, chi_square_effect_limits
 from ._kinds import CountTable, Sample, SampleOrRows, Series
 from ._ranking import rank
 from ._samples import (
@@ -27,7 +28,7 @@ from ._samples import (
     sum_of_squares,
     whole_counts,
 )
-from ._scalars import listed, option
+from ._scalars import listed, option, probability
 from .results import Result
 
 CorrelationMethod = Literal["pearson", "spearman"]
@@ -175,8 +176,11 @@ def linear_regression(x: SampleOrRows, y: Sample, confidence: float = 0.95) -> R
     )
 
 
+_ENOUGH_EXPECTED = 5
+
+
 def _sparse_cells(min_expected: float) -> str:
-    if min_expected >= 5:
+    if min_expected >= _ENOUGH_EXPECTED:
         return ""
     return f" An expected count is only {say.number(min_expected)}, so p is approximate."
 
@@ -189,21 +193,25 @@ class IndependenceTest(Result):
     expected: list[list[float]]
     cramers_v: float
     n: int
+    effect_low: float | None
+    effect_high: float | None
+    confidence: float
 
     def __str__(self) -> str:
+        limits = self.effect_low, self.effect_high, self.confidence
+        size = say.effect("Cramér's V", self.cramers_v, *limits)
         return (
             f"A chi-square test of independence gave "
-            f"{say.test('χ²', self.statistic, self.p, self.df)}, "
-            f"Cramér's V = {say.number(self.cramers_v)}, n = {self.n}."
+            f"{say.test('χ²', self.statistic, self.p, self.df)}{size}, n = {self.n}."
             f"{_sparse_cells(min(map(min, self.expected)))}"
         )
 
 
-def chi_square_test(table: CountTable) -> IndependenceTest:
+def chi_square_test(table: CountTable, confidence: float = 0.95) -> IndependenceTest:
     """Test whether two categorical variables are related.
 
-    Count each person once. Expected counts should be 5 or more. For two rows and two columns,
-    prefer `two_proportion_test`.
+    Count each person once. Expected counts should be 5 or more; V then has an interval from the
+    noncentral chi-square distribution. For two rows and two columns, prefer `two_proportion_test`.
 
     Args:
         table: The counts, with a row for each category of one variable.
@@ -218,8 +226,13 @@ def chi_square_test(table: CountTable) -> IndependenceTest:
             raise InputError(f"{line} {totals.argmin() + 1} of table is empty; leave it out")
     statistic, p, df, expected = chi2_contingency(cells, correction=False)
     n = int(cells.sum())
-    cramers_v = math.sqrt(statistic / (n * (min(cells.shape) - 1)))
-    return IndependenceTest(float(statistic), int(df), float(p), expected.tolist(), cramers_v, n)
+    scale, confidence = n * (min(cells.shape) - 1), probability(confidence, "confidence")
+    limits = NO_LIMITS
+    if expected.min() >= _ENOUGH_EXPECTED:
+        limits = chi_square_effect_limits(float(statistic), df, scale, 1.0, confidence)
+    test = float(statistic), int(df), float(p)
+    cramers_v = math.sqrt(statistic / scale)
+    return IndependenceTest(*test, expected.tolist(), cramers_v, n, *limits, confidence)
 
 
 @dataclass(frozen=True)

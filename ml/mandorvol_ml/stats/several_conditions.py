@@ -12,6 +12,7 @@ from mandorvol_ml.errors import InputError
 
 from . import _wording as say
 from ._distributions import VarianceRatio, f_p, standardise, variance_ratio
+from ._effect_limits import NO_LIMITS, eta_squared_limits
 from ._kinds import Groups
 from ._samples import ROUNDING, Summary, moments, samples
 from ._scalars import bounded, option, positive, probability, whole
@@ -64,17 +65,26 @@ class OneWayAnova(Result):
     eta_squared: float | None
     n: int
     method: str
+    effect_low: float | None
+    effect_high: float | None
+    confidence: float
 
     def __str__(self) -> str:
+        limits = self.effect_low, self.effect_high, self.confidence
         name = "Welch's" if self.method == "welch" else "A one-way"
         return (
             f"{name} ANOVA gave {say.test('F', self.statistic, self.p, self.df, self.df_error)}"
-            f"{say.effect('η²', self.eta_squared)}, n = {self.n}."
+            f"{say.effect('η²', self.eta_squared, *limits)}, n = {self.n}."
         )
 
 
-def anova_one_way(groups: Groups, method: OneWayMethod = "pooled") -> OneWayAnova:
+def anova_one_way(
+    groups: Groups, method: OneWayMethod = "pooled", confidence: float = 0.95
+) -> OneWayAnova:
     """Compare the means of several groups of different people.
+
+    η² has an interval from the noncentral F distribution, which needs equal spreads: Welch's form
+    gives none.
 
     Args:
         method: pooled assumes equal spreads; welch does not.
@@ -84,10 +94,13 @@ def anova_one_way(groups: Groups, method: OneWayMethod = "pooled") -> OneWayAnov
     df, n = len(summaries) - 1, sum(group.n for group in summaries)
     statistic, p, eta_squared = _pooled_test(summaries)
     df_error: float = n - df - 1
+    confidence, limits = probability(confidence, "confidence"), NO_LIMITS
     if method == "welch":
         statistic, df_error = _welch_test(summaries)
         p = f_p(statistic, df, df_error)
-    return OneWayAnova(statistic, df, df_error, p, eta_squared, n, method)
+    else:
+        limits = eta_squared_limits(statistic, df, df_error, confidence)
+    return OneWayAnova(statistic, df, df_error, p, eta_squared, n, method, *limits, confidence)
 
 
 @dataclass(frozen=True)
@@ -99,15 +112,21 @@ class FTest(Result):
     partial_eta_squared: float | None
     df: float
     df_error: float
+    effect_low: float | None
+    effect_high: float | None
+    confidence: float
 
     def __str__(self) -> str:
+        limits = self.effect_low, self.effect_high, self.confidence
         return (
             f"The effect gave {say.test('F', self.statistic, self.p, self.df, self.df_error)}"
-            f"{say.effect('partial η²', self.partial_eta_squared)}."
+            f"{say.effect('partial η²', self.partial_eta_squared, *limits)}."
         )
 
 
-def f_test(ss: float, df: float, ss_error: float, df_error: float) -> FTest:
+def f_test(
+    ss: float, df: float, ss_error: float, df_error: float, confidence: float = 0.95
+) -> FTest:
     """Complete a row of a published ANOVA table.
 
     Args:
@@ -119,9 +138,8 @@ def f_test(ss: float, df: float, ss_error: float, df_error: float) -> FTest:
     ss, ss_error = bounded(ss, "ss"), bounded(ss_error, "ss_error")
     df, df_error = positive(df, "df"), positive(df_error, "df_error")
     test = variance_ratio(ss, df, ss_error, df_error)
-    return FTest(
-        ss / df, ss_error / df_error, test.statistic, test.p, test.eta_squared, df, df_error
-    )
+    limits = eta_squared_limits(test.statistic, df, df_error, confidence)
+    return FTest(ss / df, ss_error / df_error, *test, df, df_error, *limits, float(confidence))
 
 
 @dataclass(frozen=True)
