@@ -6,6 +6,7 @@ than Weka needs for a whole small experiment. A learner is a dataclass of its op
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
+from inspect import signature
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -160,6 +161,17 @@ class Learner(ABC):
             classifier_tags=ClassifierTags(),
             input_tags=InputTags(allow_nan=True),
         )
+
+    def get_metadata_routing(self) -> Any:
+        """With scikit-learn's routing on, a search hands on its people and weights unasked."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request: Any = MetadataRequest(owner=type(self).__name__)
+        request.fit.add_request(param="groups", alias=True)
+        if "sample_weight" in signature(self.fit).parameters:
+            request.fit.add_request(param="sample_weight", alias=True)
+        request.score.add_request(param="sample_weight", alias=True)
+        return request
 
     def _adopt(self, model: Model, schema: Schema) -> Self:
         labels = list(schema.classes)

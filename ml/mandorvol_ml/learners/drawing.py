@@ -212,7 +212,9 @@ def _draw_rules(sheet: _Sheet, rules: list[Rule], max_rules: int | None) -> None
 def _rule_lines(rule: Rule) -> list[str]:
     if not rule.conditions:
         return ["Otherwise"]
-    tests = (f"{_short(each.attribute)} {_short(branch_text(each))}" for each in rule.conditions)
+    tests = (
+        f"{_short(each.attribute)} {_short(branch_text(each))}" for each in rule.in_reading_order
+    )
     # No-break spaces keep each condition on one line.
     joined = " and\xa0".join(test.replace(" ", "\xa0") for test in tests)
     return textwrap.wrap(f"If\xa0{joined}", 60, break_long_words=False, break_on_hyphens=False)

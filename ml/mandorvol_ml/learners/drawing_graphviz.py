@@ -45,7 +45,7 @@ def _rules(rules: list[Rule], colours: dict[str, str]) -> Iterator[str]:
     for number, rule in enumerate(rules):
         verdict = _verdict(rule.label, rule.covered, rule.precision, colours)
         if rule.conditions:
-            tests = (f"{each.attribute} {branch_text(each)}" for each in rule.conditions)
+            tests = (f"{each.attribute} {branch_text(each)}" for each in rule.in_reading_order)
             yield f"r{number} [{_label(*tests)}]"
             yield f"v{number} [{verdict}]"
             yield f"{{rank=same; r{number} -> v{number} [{_label('yes')}]}}"

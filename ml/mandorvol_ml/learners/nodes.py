@@ -35,14 +35,21 @@ class Rule:
     precision: float  # the share of those rows that have its label
 
     @property
+    def in_reading_order(self) -> list[Condition]:
+        """The conditions, with each attribute's together and its lower limit first."""
+        names = [each.attribute for each in self.conditions]
+        return sorted(
+            self.conditions, key=lambda each: (names.index(each.attribute), each.operator != ">")
+        )
+
+    @property
     def words(self) -> str:
         if not self.conditions:
             return f"{'Always' if self.coverage == 1 else 'Otherwise'} {self.label}."
         limits: dict[str, list[str]] = {}
-        for each in sorted(self.conditions, key=lambda each: each.operator != ">"):
+        for each in self.in_reading_order:
             limits.setdefault(each.attribute, []).append(_WORDS[each.operator] + each.value_text)
-        in_order = dict.fromkeys(each.attribute for each in self.conditions)
-        clauses = [f"{name} is {' and '.join(limits[name])}" for name in in_order]
+        clauses = [f"{name} is {' and '.join(words)}" for name, words in limits.items()]
         return f"If {', and '.join(clauses)}, then {self.label}."
 
     def __str__(self) -> str:

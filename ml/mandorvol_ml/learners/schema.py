@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api import types
 
+from ..data.features import as_feature
 from ..errors import InputError
 
 UNSEEN = -1  # stands for a label that training never saw
@@ -124,7 +125,7 @@ def label_places(column: pd.Series, labels: Sequence[str]) -> NDArray[np.float64
     exact = {label: place for place, label in enumerate(labels)}
     places = [exact.get(label_text(_plain(label)), UNSEEN) for label in found]
     if UNSEEN in places:
-        # One file says TRUE or 1.0 where another says true or 1.
+        # One file says TRUE or 1.0 where another says true or 1, and 1 may stand for true.
         meanings: dict[object, int] = {}
         for place, label in enumerate(labels):
             meanings[_meaning(label)] = UNSEEN if _meaning(label) in meanings else place
@@ -137,7 +138,7 @@ def label_places(column: pd.Series, labels: Sequence[str]) -> NDArray[np.float64
 
 def _meaning(label: str) -> object:
     if label.lower() in ("true", "false"):
-        return label.lower()
+        return float(label.lower() == "true")
     try:
         return float(label)
     except ValueError:
@@ -174,10 +175,8 @@ def _is_numeric(column: pd.Series) -> bool:
 
 
 def _numbers(column: pd.Series, name: str) -> NDArray[np.float64]:
-    if column.dtype.kind == "M":  # milliseconds, as in Weka
-        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
-    if column.dtype.kind == "m":
-        column = column / pd.Timedelta(milliseconds=1)
+    if column.dtype.kind in "mM":
+        column = as_feature(column)
     if column.dtype.kind not in "iufb":
         converted = pd.to_numeric(column.astype(object), errors="coerce")
         if (wrong := converted.isna() & column.notna()).any():

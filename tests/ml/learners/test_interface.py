@@ -187,3 +187,13 @@ def test_compiling_is_announced_and_happens_once_in_a_folder_that_cannot_be_writ
     assert "once for an installation" in standard_error(tmp_path / "home")
     assert standard_error(tmp_path / "home") == ""
     assert "set NUMBA_CACHE_DIR" in standard_error(package / "errors.py")
+
+
+def test_one_and_zero_answer_for_true_and_false():
+    learner = J48().fit(pd.DataFrame({"printed": [True, False] * 5}), ["yes", "no"] * 5)
+    assert learner.predict(pd.DataFrame({"printed": [1, 0]})).tolist() == ["yes", "no"]
+
+
+def test_spans_of_time_are_seconds_as_on_the_command_line():
+    X = pd.DataFrame({"stay": pd.to_timedelta([5, 60] * 5, unit="s")})
+    assert "stay <= 5: no" in str(J48().fit(X, ["no", "yes"] * 5))

@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import config_context
 from sklearn.compose import make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.metrics import log_loss
@@ -74,3 +75,11 @@ def test_cross_validation_imports_neither_scikit_learn_nor_scipy_stats():
         "print([name for name in ('sklearn', 'scipy.stats') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"
+
+
+def test_with_routing_a_search_keeps_people_whole_inside_the_tree_too():
+    X, y, people = simulated_people()
+    with config_context(enable_metadata_routing=True):
+        search = GridSearchCV(Tree(), {"seed": [1]}, cv=GroupKFold(3)).fit(X, y, groups=people)
+    assert str(search.best_estimator_) == str(Tree().fit(X, y, groups=people))
+    assert str(search.best_estimator_) != str(Tree().fit(X, y))
