@@ -3,8 +3,8 @@
 
 Weka needs a JDK and the reference material in ../shared. It is warm, and only splits, fits and
 predicts. Both sides run the thesis's learners, pruning sweep and days on one thread; ours also
-does every test, and the selection of attributes. Without --full, Weka does one of the ten runs
-of each experiment, and its time is multiplied by ten.
+does every test. The selection of attributes counts on neither side. Without --full, Weka does one
+of the ten runs of each experiment, and its time is multiplied by ten.
 """
 
 import argparse
@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import psutil
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -24,7 +25,7 @@ sys.path.insert(0, str(ROOT))
 
 from mandorvol.tables import read_tables  # noqa: E402
 from mandorvol_ml.data import Dataset, read_dataset, write_arff  # noqa: E402
-from mandorvol_ml.experiments import THESIS_LEARNER, THESIS_LEARNERS  # noqa: E402
+from mandorvol_ml.experiments import THESIS_LEARNER, THESIS_LEARNERS, select_attributes  # noqa: E402
 from mandorvol_ml.experiments.sweep import CONFIDENCES, WEKA_CONFIDENCE  # noqa: E402
 from mandorvol_ml.report.analysis import THESIS_RUNS, Protocol, run_protocol  # noqa: E402
 from mandorvol_ml.report.material import Material, Parts  # noqa: E402
@@ -85,7 +86,9 @@ def beside_weka(study: Path, oracle: Any, runs: int) -> tuple[float, float]:
     parts = Material(read_dataset(read_tables(study))).thesis_parts
     start = time.perf_counter()
     protocol = run_protocol(parts, "row", None, Runner(1))
-    ours = time.perf_counter() - start
+    middle = time.perf_counter()
+    select_attributes(parts.whole.dataset, by="row")
+    ours = (middle - start) - (time.perf_counter() - middle)
     jobs, expected, files = [], [], {}
     for dataset, spec, result in experiments(parts, protocol):
         if dataset not in files:
@@ -94,7 +97,8 @@ def beside_weka(study: Path, oracle: Any, runs: int) -> tuple[float, float]:
         scheme, _, options = spec.partition(" ")
         job = {"cmd": "time", "file": files[dataset], "scheme": scheme, "options": options}
         jobs.append(job | {"runs": runs, "fits": 0, "repeats": 1, "warmup": 0 if jobs else 3})
-        expected.append(result.scores[: 10 * runs].mean())
+        tested = slice(10 * runs)  # Weka pools the folds
+        expected.append(np.average(result.scores[tested], weights=result.folds.test_rows[tested]))
     answers = oracle.batch(jobs, WEKA)
     for job, answer, accuracy in zip(jobs, answers, expected, strict=True):
         if abs(answer["percent_correct"] - accuracy) > 1:  # ties may fall either way

@@ -1,7 +1,7 @@
 """Every experiment that a report needs. The statistics themselves live in other packages."""
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from mandorvol_ml.data import Dataset
 from mandorvol_ml.errors import InputError
 from mandorvol_ml.experiments import (
     THESIS_LEARNER,
+    THESIS_LEARNERS,
     AttributeSelection,
     ConfidenceSweep,
     CrossValidation,
@@ -23,6 +24,7 @@ from mandorvol_ml.experiments import (
 )
 from mandorvol_ml.experiments.comparison import difference
 from mandorvol_ml.experiments.dwell import DwellThreshold, dwell_threshold
+from mandorvol_ml.experiments.sweep import CONFIDENCES, SweepPoint
 from mandorvol_ml.learners import Learner, parse_learner
 from mandorvol_ml.report.document import Gap, Number
 from mandorvol_ml.report.material import Material, Part, Parts
@@ -128,18 +130,32 @@ def run_protocol(parts: Parts, by: str, start: datetime.date | None, runner: Run
     runs = THESIS_RUNS if by == "row" else HELD_OUT_RUNS
     how: dict[str, Any] = {"by": by, "runs": runs}
     share = 0.036 * runs
+    # In one comparison, the sweep prunes the very trees that were grown for the default J48.
+    specs = [*THESIS_LEARNERS, *(f"J48 -C {confidence}" for confidence in CONFIDENCES)]
+    both = runner.over(parts.all, 0.55 * share, experiments.compare_learners, learners=specs, **how)
+    daily = parts.conditions or [parts.whole]
     return Protocol(
         "Thesis’s protocol" if by == "row" else "People held out",
-        runner.over(parts.all, 0.4 * share, experiments.compare_learners, **how),
-        runner.over(parts.all, 0.15 * share, experiments.sweep_confidence, score_rule=False, **how),
-        runner.over(
-            parts.conditions or [parts.whole],
-            0.4 * share,
-            experiments.day_by_day,
-            start=start,
-            **how,
-        ),
+        {p: each if isinstance(each, Gap) else _learners(each) for p, each in both.items()},
+        {p: each if isinstance(each, Gap) else _sweep(each) for p, each in both.items()},
+        runner.over(daily, 0.4 * share, experiments.day_by_day, start=start, **how),
         runner.over([parts.whole], 0.05 * share, _select, by=by)[parts.whole],
+    )
+
+
+def _learners(both: LearnerComparison) -> LearnerComparison:
+    count = len(THESIS_LEARNERS)
+    return replace(both, results=both.results[:count], differences=both.differences[:count])
+
+
+def _sweep(both: LearnerComparison) -> ConfidenceSweep:
+    count, default = len(THESIS_LEARNERS), both.results[0].fold_leaves.mean()
+    swept = zip(CONFIDENCES, both.results[count:], both.differences[count:], strict=True)
+    return ConfidenceSweep(
+        tuple(
+            SweepPoint(confidence, result, float(result.fold_leaves.mean() / default), gap)
+            for confidence, result, gap in swept
+        )
     )
 
 
@@ -164,7 +180,7 @@ def gain(result: CrossValidation, baseline: CrossValidation) -> Difference | Non
 
 def indicator_p(importance: Importance) -> list[float | None]:
     """Holm's p values, since every indicator is tried."""
-    found = [each.test and each.test.p for each in importance.indicators]
+    found = [each.test.p if each.test else None for each in importance.indicators]
     return list(stats.adjust_p(found).p) if any(p is not None for p in found) else found
 
 

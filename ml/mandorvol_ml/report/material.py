@@ -84,7 +84,7 @@ class Material:
         ]
         if self.study is None and len(self.factors) > 1:
             crossed = [each for each in crossed if under(self.dataset.table, each).any()]
-        named = {"-".join(each.values()): each for each in crossed}
+        named: dict[str, Levels] = {"-".join(each.values()): each for each in crossed}
         if len(named) < len(crossed):
             raise InputError("Two conditions have one name once their levels are joined by -.")
         return named

@@ -7,6 +7,7 @@ from scipy import stats
 
 from mandorvol_ml import J48, Tree, compare_conditions, cross_validate
 from mandorvol_ml.data import THESIS_ATTRIBUTES
+from mandorvol_ml.experiments import sweep_confidence
 from mandorvol_ml.report.formats.page import to_html
 from mandorvol_ml.simulation import Condition
 from tests.ml.report.studies import Read, clicks, study, with_answers
@@ -84,6 +85,15 @@ def test_the_thesis_gets_completers_pages_its_attributes_and_its_tree(report, ta
     assert row["People held out (%)"].value == pytest.approx(by_person)
     last_day = report.exhibits["Figure 5-10"].chart.panels[0].series[0].points[-1]
     assert last_day.value == pytest.approx(by_row)
+
+
+def test_the_pruning_figures_are_those_of_the_sweep(report):
+    part = report.analysis.material.thesis_parts.conditions[0]
+    sweep = sweep_confidence(part.dataset, by="row", score_rule=False)
+    drawn = report.exhibits["Figure 5-2"].chart.panels[0].series[0].points
+    assert [(p.at, p.value, p.verdict == "worse") for p in drawn] == [
+        (p.relative_leaves, p.result.accuracy, p.is_worse) for p in sweep.points
+    ]
 
 
 def test_the_headline_accuracy_is_the_trees_with_people_held_out(report):

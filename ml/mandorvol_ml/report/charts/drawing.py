@@ -98,7 +98,7 @@ def _sheet(
 
 def _legend(chart: Dots | Lines) -> Legend:
     every = [series for panel in chart.panels for series in panel.series]
-    joined = {} if isinstance(chart, Lines) else {"linestyle": ""}
+    joined: dict[str, Any] = {} if isinstance(chart, Lines) else {"linestyle": ""}
     looks = {series.name: _LOOKS[series.look] | joined for series in every if series.name}
     legend: Legend = [(Line2D([], [], **look), name) for name, look in looks.items()]
     marked = {point.verdict for series in every for point in series.points}
@@ -121,7 +121,7 @@ def _plot(axes: Axes, series: Series, x: np.ndarray, y: np.ndarray, **style: Any
     axes.plot(x, y, markevery=~np.isin(verdicts, list(_VERDICTS)), clip_on=False, **look)
     for verdict, marker in _VERDICTS.items():
         if (which := verdicts == verdict).any():
-            marked = look | {"marker": marker, "markersize": 6, "linestyle": ""}
+            marked: dict[str, Any] = look | {"marker": marker, "markersize": 6, "linestyle": ""}
             axes.plot(x[which], y[which], clip_on=False, **marked)
 
 
@@ -236,7 +236,7 @@ def _shares(chart: Shares) -> Figure:
     for look, percents in zip(looks, np.array(chart.percents).T, strict=True):
         axes.barh(range(len(labels)), percents, 0.72, start, **look)
         ink = INK if np.mean(to_rgb(look["facecolor"])) > 0.48 else "white"
-        for row in np.flatnonzero(percents >= 4.5):
+        for row in np.flatnonzero(percents >= 4.5).tolist():
             middle, text = start[row] + percents[row] / 2, f"{percents[row]:.0f}"
             axes.text(middle, row, text, ha="center", va="center_baseline", color=ink)
         start = start + percents

@@ -39,6 +39,10 @@ def picture_of(chart: Chart | Learner, stamp: str) -> Picture:
             from mandorvol_ml.learners import model_figure
 
             figure = model_figure(chart, _MOST_LEAVES)
+            texts = figure.axes[0].texts
+            families = families_for("".join(text.get_text() for text in texts))
+            for text in texts:
+                text.set_fontfamily(families)
         inch = 1 / figure.get_size_inches()
         figure.text(1 - 0.04 * inch[0], 0.04 * inch[1], stamp, ha="right", size=6.5, color=MUTED)
         svg, pdf = io.BytesIO(), io.BytesIO()

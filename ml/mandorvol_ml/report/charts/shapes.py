@@ -66,8 +66,10 @@ Chart = Dots | Lines | Shares
 def numbers_of(chart: Chart) -> list[Sequence[str | float | None]]:
     """A header, and then a row for each thing drawn."""
     if isinstance(chart, Shares):
-        bars = zip(chart.rows, chart.percents, strict=True)
-        return [["row", *(label for label, _ in chart.parts)], *([n, *bar] for n, bar in bars)]
+        bars: list[Sequence[str | float | None]] = [
+            [name, *bar] for name, bar in zip(chart.rows, chart.percents, strict=True)
+        ]
+        return [["row", *(label for label, _ in chart.parts)], *bars]
     at, value = ("row", "value") if isinstance(chart, Dots) else (chart.x_label, chart.y_label)
     rows: list[Sequence[str | float | None]] = [
         ["panel", "series", at, value, "low", "high", "verdict", "tag"]

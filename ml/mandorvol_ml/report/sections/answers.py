@@ -103,8 +103,8 @@ def _dwell(analysis: Analysis) -> Answer:
     text = (
         f"Comparing {halves}, the share rated {found.label} differs by {_points(found.gap)}. "
         f"The clearest split of {analysis.material.dataset.dwell} is at {found.threshold:,.1f} "
-        f"(95% interval {found.low:,.1f} to {found.high:,.1f}): {found.above.percent:.0f}% above "
-        f"it, and {found.below.percent:.0f}% below."
+        f"(95% interval {found.low:,.1f} to {found.high:,.1f}): that share is "
+        f"{found.above.percent:.0f}% above it, and {found.below.percent:.0f}% below."
     )
     if found.gap.verdict == "cannot tell":
         return Answer(question, CANNOT_TELL, text, ["Even noise has a clearest split."])

@@ -27,7 +27,7 @@ def indicator_blocks(analysis: Analysis) -> list[Block]:
     # One that the tree never uses loses exactly nothing, and would outrank a used one by luck.
     drawn = sorted(ranked, key=lambda each: (each.used == 0, -each.loss))[:_MOST_DRAWN]
     losses = [
-        Point(row, each.loss, each.test and each.test.low, each.test and each.test.high)
+        Point(row, each.loss, *((each.test.low, each.test.high) if each.test else (None, None)))
         for row, each in enumerate(drawn)
     ]
     gains = [Point(row, each.gain) for row, each in enumerate(drawn)]

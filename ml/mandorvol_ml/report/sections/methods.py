@@ -99,7 +99,8 @@ def _predicting(analysis: Analysis) -> list[str]:
             "The dwell threshold is the split with most information that leaves a tenth of the "
             f"rows on each side; its interval is from {RESAMPLES} bootstrap samples of "
             f"{analysis.unseen}. Whether dwell time matters was tested by a t test between the "
-            f"longer and shorter halves of {'each person’s' if analysis.held_out else 'the'} visits."
+            f"longer and shorter halves of {'each person’s' if analysis.held_out else 'the'} "
+            "visits."
         )
     whole = material.thesis_parts.whole
     if not isinstance(sweep := analysis.thesis.sweeps[whole], Gap):
