@@ -11,12 +11,18 @@ from mandorvol.collector.addresses import PublicAddress
 from mandorvol.collector.refusals import REFUSAL_KEY, refusal_for
 from mandorvol.context import Context, LiveStudy
 from mandorvol.store import GoneError, UnavailableError, open_store
+from mandorvol.study import load_study
 
 
 def create_app(folder: Path | str, database: str | None = None) -> Flask:
     """`database` is a PostgreSQL URL; without it the record is kept in the study's folder."""
-    study = LiveStudy(Path(folder).resolve())
+    folder = load_study(Path(folder).resolve()).folder  # only a study gets a record
     store = open_store(folder, database)
+    try:
+        study = LiveStudy(folder, store)
+    except BaseException:
+        store.close()
+        raise
 
     app = Flask(__name__, static_folder=None, template_folder=None)
     app.extensions["mandorvol"] = Context(study, store, database)

@@ -9,6 +9,7 @@ from pathlib import Path
 from flask import Flask, current_app, has_request_context, request
 from werkzeug.urls import iri_to_uri
 
+from mandorvol.collector.edits import check_edits
 from mandorvol.errors import UserError
 from mandorvol.store import Store
 from mandorvol.study import Study, load_study
@@ -21,11 +22,12 @@ logger = logging.getLogger(__name__)
 class LiveStudy:
     """A study that follows edits to its files. A broken edit leaves the last good one in force."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, store: Store) -> None:
         self._folder = folder
+        self._store = store
         self._lock = threading.Lock()
         self._stamps = self._read_stamps()
-        self._study = load_study(folder)
+        self._study = self._load()
         self.problem: str | None = None
 
     def get(self) -> Study:
@@ -37,9 +39,14 @@ class LiveStudy:
                 self._reload()
             return self._study
 
+    def _load(self) -> Study:
+        study = load_study(self._folder)
+        check_edits(study, self._store)
+        return study
+
     def _reload(self) -> None:
         try:
-            self._study, self.problem = load_study(self._folder), None
+            self._study, self.problem = self._load(), None
         except (UserError, OSError) as error:
             if str(error) != self.problem:
                 logger.warning("The study runs on as it was before your edit:\n%s", error)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mandorvol.cli._options import json_option, print_result, study_folder
+from mandorvol.cli._options import database_option, json_option, print_result, study_folder
 
 if TYPE_CHECKING:
     from mandorvol.study import Condition
@@ -16,10 +16,14 @@ if TYPE_CHECKING:
 
 @click.command()
 @study_folder
+@database_option
 @json_option
-def command(folder: Path, as_json: bool) -> None:
+def command(folder: Path, database: str | None, as_json: bool) -> None:
     """Find mistakes in a study, and list what it records."""
+    from mandorvol.collector.edits import check_edits
     from mandorvol.participant.readiness import check_ready
+    from mandorvol.store import open_store
+    from mandorvol.store.database import DATABASE_FILE
     from mandorvol.study import StudyError, load_study
     from mandorvol.study.recorded import NEVER_RECORDED, recorded_fields
     from mandorvol.study.reminders import reminders
@@ -27,6 +31,9 @@ def command(folder: Path, as_json: bool) -> None:
     try:
         study = load_study(folder)
         check_ready(study)
+        if database or (folder / "data" / DATABASE_FILE).exists():
+            with open_store(folder, database) as store:
+                check_edits(study, store)
     except StudyError as error:
         if as_json:
             print_result(True, {"mistakes": [mistake._asdict() for mistake in error.mistakes]}, "")

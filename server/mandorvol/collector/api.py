@@ -77,7 +77,8 @@ def events() -> Response:
     """For any WSGI server. `mandorvol serve` takes the same steps in serving/events.py."""
     participant = _token_holder()
     _count("batches", participant)
-    return _json(reply(ingest(current_store(), participant, _body(), now_ms())))
+    receipt = ingest(current_store(), participant, _body(), now_ms(), current_study())
+    return _json(reply(receipt))
 
 
 @blueprint.get("/api/v1/settings")

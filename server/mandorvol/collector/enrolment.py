@@ -10,6 +10,7 @@ from werkzeug.exceptions import BadRequest, Conflict, Forbidden
 
 from mandorvol.collector import limits
 from mandorvol.collector.assignment import assign, groups_of, unclosed_groups, with_room
+from mandorvol.collector.tickets import has_expired
 from mandorvol.store import GoneError, Identity, Kind, Participant, Store, Ticket, now_ms
 from mandorvol.store.records import digest
 from mandorvol.study import Condition, Study
@@ -72,6 +73,8 @@ def _returning(
     by_secret = store.tokens.token_holder(token)
     by_ticket = ticket.participant if ticket else None
     if by_secret is None:
+        if ticket and has_expired(ticket):
+            raise Forbidden("This link has expired. Ask the researcher for a new one.")
         # On a shared computer the next person could find the ticket in the browser's history.
         if ticket and ticket.used_at and study.shared_computer:
             raise Conflict("This link has been used. Ask the researcher for a new one.")

@@ -20,6 +20,7 @@ def delete_search(store: Store, participant: str, search: str) -> list[Path]:
 
 
 def _name_backups(store: Store) -> list[Path]:
+    store.backups.sweep_up()
     if stale := store.backups.holding_erased():
         logger.warning(
             "These backups hold data that has since been erased. Make a new one and delete them:"

@@ -2,9 +2,11 @@
 
 from mandorvol.collector import limits
 from mandorvol.collector.batches import read_batch
+from mandorvol.collector.finishing import without_early_finishes
 from mandorvol.collector.refusals import known
 from mandorvol.store import Store
 from mandorvol.store.records import Receipt
+from mandorvol.study import Study
 
 
 def batch_rate() -> limits.Rate:
@@ -15,9 +17,12 @@ def token_holder(store: Store, token: str) -> str:
     return known(store, token, store.tokens.token_holder(token), "token")
 
 
-def ingest(store: Store, participant: str, body: bytes, now: int) -> Receipt:
-    """Check and store a request's body, as if it had arrived at `now`."""
-    return store.writer.write(read_batch(participant, body, now))
+def ingest(
+    store: Store, participant: str, body: bytes, now: int, study: Study | None = None
+) -> Receipt:
+    """Check and store a body, as if it had arrived at `now`. `study` checks a finish too."""
+    batch = read_batch(participant, body, now)
+    return store.writer.write(without_early_finishes(study, store, batch) if study else batch)
 
 
 def reply(receipt: Receipt) -> dict[str, object]:

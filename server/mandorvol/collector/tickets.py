@@ -6,6 +6,13 @@ from mandorvol.errors import UserError
 from mandorvol.store import Kind, Store, Ticket, now_ms
 from mandorvol.study import Study
 
+RESUME_DAYS = 7
+
+
+def has_expired(ticket: Ticket) -> bool:
+    """A resume link lies in a mailbox for years, and opens a person's whole record."""
+    return ticket.resume and now_ms() - ticket.issued_at > RESUME_DAYS * 86_400_000
+
 
 def issue_ticket(
     store: Store,

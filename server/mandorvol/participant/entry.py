@@ -4,7 +4,7 @@ from flask import abort, make_response, request, url_for
 from flask.typing import ResponseReturnValue
 
 from mandorvol.collector.enrolment import CLOSURES, closure
-from mandorvol.collector.tickets import issue_ticket
+from mandorvol.collector.tickets import has_expired, issue_ticket
 from mandorvol.context import current_store, current_study
 from mandorvol.participant import cookie, recruitment
 from mandorvol.participant.browsers import UNSUPPORTED, browser_of
@@ -81,7 +81,8 @@ def enter(secret: str) -> ResponseReturnValue:
     ticket = current_store().tickets.get(secret)
     # A shared computer's history holds the tickets of those who came before.
     spent = ticket and ticket.used_at and current_study().shared_computer
-    if not ticket or not (ticket.kind == "pilot" or (ticket.resume and not spent)):
+    resumes = ticket and ticket.resume and not spent
+    if not ticket or has_expired(ticket) or not (ticket.kind == "pilot" or resumes):
         abort(404, "This link is no longer valid. Please ask the researcher for a new one.")
     cookie.keep_ticket(secret, agreed=bool(ticket.participant or ticket.skip_intro))
     return go_to("step")

@@ -42,6 +42,7 @@ class Progress:
     tasks: list[TaskCard]
     task: str | None
     tasks_ended: set[tuple[int, str]]  # of all periods
+    periods_over: set[int]
     seconds_left: float | None
     due: list[tuple[str, dict[str, Any], int]]  # events that nobody has yet written, with times
 
@@ -93,6 +94,7 @@ def derive_progress(
     if person.kind != "real":
         closes = None  # a closed study can still be rehearsed
     due = []
+    ending = set()
     step = _unanswered(study, record, "background") if not record.started else None
 
     for assignment in person.periods:
@@ -107,6 +109,7 @@ def derive_progress(
             expired = deadline is not None and deadline <= now
             over = expired or bool(assignment.tasks and not task)
             if over:
+                ending.add(period)
                 at = min(now, deadline or now)
                 due.append(("status", {"action": "finish", "period": period}, at))
         for name in done:
@@ -144,6 +147,7 @@ def derive_progress(
         tasks=[TaskCard(name=n, text=study.tasks[n].text, done=n in done) for n in names],
         task=task,
         tasks_ended=record.tasks_ended,
+        periods_over=record.finished | ending,
         seconds_left=(deadline - now) / 1000 if phase == "recording" and deadline else None,
         due=due,
     )
@@ -156,8 +160,8 @@ def _read(events: Iterable[Event], periods: int) -> _Record:
         data = event.values()
         action, period = data.get("action"), data.get("period")
         if event.type == "status" and action == "finish":
-            ended = period or periods
-            record.finished.update(range(1, periods + 1) if ended >= periods else [ended])
+            whole = period in (None, periods)
+            record.finished.update(range(1, periods + 1) if whole else [period or 0])
         elif event.type == "status" and action == "leave":
             record.left = True
         elif event.stream != SITE_STREAM:

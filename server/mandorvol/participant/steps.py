@@ -11,6 +11,7 @@ from mandorvol.participant.pages import blueprint, go_to, page_text, show
 from mandorvol.participant.progress import Progress, catch_up
 from mandorvol.participant.questionnaires import LONGEST_TEXT, fields_of
 from mandorvol.participant.recruitment import Outcome, completion_code, way_back
+from mandorvol.participant.withdrawal import showable_code
 from mandorvol.study.engines import LIBRARY
 from mandorvol.study.pages import engine_title
 from mandorvol.web.markup import render_markdown
@@ -64,6 +65,8 @@ def _submit(participant: str) -> ResponseReturnValue:
 def _show_step(progress: Progress, problems: dict[str, str]) -> str:
     study, step, condition = current_study(), progress.step, progress.condition
     values: dict = {"progress": progress, "problems": problems}
+    if study.shared_computer:
+        values["code_to_note"] = showable_code(progress.participant.id)
     if step.moment:
         values |= {"fields": fields_of(study.questionnaires[step.moment]), "longest": LONGEST_TEXT}
     if step.task:
@@ -99,5 +102,5 @@ def _ending(progress: Progress, outcome: Outcome) -> dict:
     code = completion_code(study, store, participant) if outcome == "completed" else ""
     return {
         "back": way_back(study.recruitment, outcome, identity.key if identity else None, code),
-        "personal_code": store.tokens.code_of(participant),
+        "personal_code": showable_code(participant),
     }

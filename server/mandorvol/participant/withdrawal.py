@@ -12,6 +12,14 @@ from mandorvol.participant.questionnaires import typed
 from mandorvol.participant.recruitment import way_back
 
 
+def showable_code(participant: str) -> str | None:
+    """On a shared computer the reader may be the next person, so only until the record begins."""
+    store = current_store()
+    if current_study().shared_computer and store.events.progress(participant):
+        return None
+    return store.tokens.code_of(participant)
+
+
 @blueprint.route("/leave", methods=["GET", "POST"])
 def leave() -> ResponseReturnValue:
     study, store, ticket = current_study(), current_store(), cookie.held_ticket()
@@ -20,8 +28,8 @@ def leave() -> ResponseReturnValue:
     participant = ticket.participant
     if request.method == "GET":
         finished = participant and catch_up(study, store, participant).phase == "finished"
-        code = store.tokens.code_of(participant) if participant else None
-        return show("leave", finished=finished, personal_code=code)
+        code = showable_code(participant) if participant else None
+        return show("leave", finished=finished, enrolled=bool(participant), personal_code=code)
     if not participant:
         store.tickets.discard(cookie.held_secret())
         cookie.drop_ticket()

@@ -9,10 +9,12 @@ from granian.rsgi import Scope
 
 from mandorvol.collector import limits
 from mandorvol.collector.batches import read_batch
+from mandorvol.collector.finishing import claims_finish, without_early_finishes
 from mandorvol.collector.ingest import batch_rate, reply, token_holder
 from mandorvol.collector.refusals import API_HEADERS, bearer, refusal_for
+from mandorvol.context import Context
 from mandorvol.serving.bodies import Body, Protocol
-from mandorvol.store import Store, now_ms
+from mandorvol.store import now_ms
 from mandorvol.store.records import Batch, Receipt
 
 _HEADERS = [("Content-Type", "application/json"), *API_HEADERS.items()]
@@ -20,8 +22,9 @@ _QUICK_BODY_BYTES = 128 * 2**10  # checking a larger one on the spot would hold 
 
 
 class Events:
-    def __init__(self, store: Store, threads: Executor) -> None:
-        self._store = store
+    def __init__(self, context: Context, threads: Executor) -> None:
+        self._study = context.study
+        self._store = context.store
         self._threads = threads
         self._writing_thread = ThreadPoolExecutor(1, "writer")
         self._writing: asyncio.Task[None] | None = None
@@ -34,6 +37,8 @@ class Events:
         body = Body(scope, protocol)
         try:
             batch = await self._read(scope, body)
+            if claims_finish(batch):
+                batch = await self._in_thread(self._check_finishes, batch)
             answer = reply(await self._write(batch))
             protocol.write_bytes(200, _HEADERS, msgspec.json.encode(answer))
         except Exception as error:
@@ -62,6 +67,9 @@ class Events:
         if size > _QUICK_BODY_BYTES:
             return await self._in_thread(read_batch, participant, b"".join(pieces), received_at)
         return read_batch(participant, b"".join(pieces), received_at)
+
+    def _check_finishes(self, batch: Batch) -> Batch:
+        return without_early_finishes(self._study.get(), self._store, batch)
 
     def _in_thread(self, function: Any, *arguments: object) -> asyncio.Future[Any]:
         return asyncio.get_running_loop().run_in_executor(self._threads, function, *arguments)

@@ -43,7 +43,7 @@ class Front:
     def __init__(self, app: Flask) -> None:
         self._context = context_of(app)
         self._threads = ThreadPoolExecutor(_THREADS, "pages")
-        self._events = Events(self._context.store, self._threads)
+        self._events = Events(self._context, self._threads)
         self._pages = Pages(app, self._threads, self._context.store.data_folder)
         self._events_paths = {
             EVENTS_PATH,

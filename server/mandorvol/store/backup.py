@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime
@@ -17,6 +16,7 @@ from mandorvol.store.database import DATABASE_FILE, Database, UnavailableError
 from mandorvol.store.erasure import Erasure
 from mandorvol.store.records import digest, now_ms
 from mandorvol.store.schema import backups, participants
+from mandorvol.store.scratch import scratch_folder, sweep
 
 
 class Backups:
@@ -37,30 +37,40 @@ class Backups:
             raise UserError(f"{path} already exists. A backup never replaces a file.")
         if not path.parent.is_dir():
             raise UserError(f"There is no folder {path.parent}.")
+        self.sweep_up()
+        with suppress(UnavailableError):  # a full disk is just when a backup is wanted
+            self.remember(path)  # first, so that a draft can be found if this process is killed
         # It gets its name only when whole, so that half a backup is never trusted.
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".backup-") as scratch:
-            draft = Path(scratch) / "draft"
+        with scratch_folder(path.parent) as scratch:
+            draft = scratch / "draft"
             draft.touch(mode=0o600)
             snapshot(self._database, draft)
             with draft.open("r+b") as file:
                 os.fsync(file.fileno())
             draft.rename(path)
-        with suppress(UnavailableError):  # a full disk is just when a backup is wanted
-            self.remember(path)
         return path
+
+    def sweep_up(self) -> None:
+        """Delete the working copies of backups and restores that were killed."""
+        places = {path.parent for path in self._remembered()}
+        for place in places | {self._folder, self._folder.parent}:
+            sweep(place)
 
     def remember(self, path: Path) -> None:
         self._database.put(backups, path=str(path.resolve()), made_at=now_ms())
 
     def holding_erased(self) -> list[Path]:
         """The known backups that hold a person or a search erased since they were made."""
-        paths = {Path(row.path) for row in self._database.rows(backups.select())}
+        paths = self._remembered()
         paths |= {path.resolve() for path in self._folder.glob("*.sqlite")}
         if not self._database.is_sqlite:  # left behind by a move
             paths.add(self._folder.with_name(DATABASE_FILE))
         query = select(*participants.c["id", "deleted_searches"])
         now = {row[0]: row[1] for row in self._database.rows(query)} if paths else {}
         return [path for path in sorted(paths) if path.is_file() and self._holds_erased(path, now)]
+
+    def _remembered(self) -> set[Path]:
+        return {Path(row.path) for row in self._database.rows(select(backups.c.path))}
 
     def _holds_erased(self, path: Path, now: dict[str, int]) -> bool:
         try:

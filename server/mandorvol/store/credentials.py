@@ -30,6 +30,10 @@ class Tickets:
         query = tickets.select().where(tickets.c.digest == digest(secret))
         return next(iter(self._database.records(Ticket, query, "details")), None)
 
+    def any_of(self, participant: str) -> bool:
+        query = select(tickets.c.digest).where(tickets.c.participant == participant).limit(1)
+        return self._database.scalar(query) is not None
+
     def use(self, secret: str, participant: str) -> None:
         change = tickets.update().where(tickets.c.digest == digest(secret))
         self._database.execute(change.values(participant=participant, used_at=now_ms()))

@@ -50,6 +50,16 @@ class Participants:
         )
         return {row[0]: row[1] for row in self._database.rows(query)}
 
+    def definitions(self, kind: Kind) -> list[str]:
+        """Each condition that somebody has been given, as it then was, in JSON."""
+        query = (
+            select(assignments.c.definition)
+            .join(participants, assignments.c.participant == participants.c.id)
+            .where(_of_kind(kind))
+            .distinct()
+        )
+        return sorted(row[0] for row in self._database.rows(query))
+
     def revisions(self, kind: Kind | None = None) -> dict[str, int]:
         """A cheap way to learn whose record has changed or gone."""
         query = select(participants.c.id, participants.c.revision).where(_of_kind(kind))

@@ -3,7 +3,6 @@
 The record is append-only, so this adds what is missing, and removes only what has been erased.
 """
 
-import tempfile
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +17,7 @@ from mandorvol.store.database import Database
 from mandorvol.store.erasure import PERSONAL_TABLES, SCRUB_DUE
 from mandorvol.store.records import digest
 from mandorvol.store.schema import participants
+from mandorvol.store.scratch import scratch_folder
 from mandorvol.store.store import Store
 from mandorvol.store.writer import EVENT_COLUMNS, insert_events
 
@@ -33,9 +33,10 @@ class Restored:
 
 def restore(store: Store, backup: Path, *, merge: bool = False) -> Restored:
     """Collectors may run meanwhile. If it is interrupted, running it again completes it."""
+    store.backups.sweep_up()
     with (
-        tempfile.TemporaryDirectory(dir=store.data_folder, prefix=".restore-") as scratch,
-        Store(_working_copy(backup, Path(scratch) / "copy"), Path(scratch)) as copy,
+        scratch_folder(store.data_folder) as scratch,
+        Store(_working_copy(backup, scratch / "copy"), scratch) as copy,
     ):
         if not merge and _are_strangers(store, copy):
             raise UserError(

@@ -128,7 +128,7 @@ class Writer:
                 new.append(event)
             elif known[seq] != event and _as_sent(known[seq]) != _as_sent(event):
                 reason = "This seq already holds another event. A new counter needs a new stream."
-                conflicts.append(Rejection(seq, reason, to_json(_as_sent(event))))
+                conflicts.append(refused(event, reason))
         return new, conflicts
 
     def _insert(self, connection: Connection, batches: Sequence[Batch]) -> None:
@@ -186,6 +186,10 @@ def _note_completion(connection: Connection, participant: str, status: dict, at:
             .where(participants.c.id == participant, participants.c.completed_at.is_(None))
             .values(completed_at=at)
         )
+
+
+def refused(event: NewEvent, reason: str) -> Rejection:
+    return Rejection(event[0], reason, to_json(_as_sent(event)))
 
 
 def _as_sent(event: tuple) -> dict:

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from typing import Any, get_args
@@ -14,6 +15,7 @@ from mandorvol.study.consistency import check_consistency
 from mandorvol.study.engines import LIBRARY, built_in_engines, engine_from_rule
 from mandorvol.study.mistakes import Mistakes
 from mandorvol.study.model import Study
+from mandorvol.study.scaffold import TEMPLATES
 from mandorvol.study.schema import (
     Analysis,
     Distribution,
@@ -68,6 +70,7 @@ def load_study(folder: Path | str) -> Study:
         for factor in factors
         for name, level in factors[factor].items()
     }
+    tasks |= _library_tasks(folder, tasks, levels.values())
     if rules:
         base = msgspec.structs.replace(base, engines=list(rules))
     if tasks and all(level.tasks is None for level in levels.values()):
@@ -96,6 +99,21 @@ def load_study(folder: Path | str) -> Study:
     check_consistency(mistakes, study, levels)
     mistakes.raise_if_any()
     return study
+
+
+def _library_tasks(
+    folder: Path, defined: dict[str, Task], levels: Iterable[Level]
+) -> dict[str, Task]:
+    """The default study's tasks come with its workbook and library, so naming one is enough."""
+    wanted = {name for level in levels for name in level.tasks or []} - defined.keys()
+    if not wanted:
+        return {}
+    template = tomllib.loads((TEMPLATES / "thesis" / STUDY_FILE).read_text(encoding="utf-8"))
+    return {
+        name: task
+        for name, task in msgspec.convert(template["tasks"], dict[str, Task]).items()
+        if name in wanted and (folder / task.file).is_file()
+    }
 
 
 def _read_sources(mistakes: Mistakes, folder: Path) -> dict[str, str]:

@@ -4,14 +4,15 @@ from pathlib import Path
 
 from mandorvol.errors import UserError
 
+TEMPLATES = Path(__file__).with_name("templates")
+
 
 def write_template(folder: Path | str, name: str = "thesis") -> None:
     """Never overwrites: a folder that holds any of the template's files is refused."""
     folder = Path(folder)
-    templates = Path(__file__).with_name("templates")
     files = {
         path.relative_to(root): path
-        for root in (templates / "common", templates / name)
+        for root in (TEMPLATES / "common", TEMPLATES / name)
         for path in sorted(root.rglob("*"))
         if path.is_file()
     }

@@ -119,7 +119,8 @@ def test_pilots_and_simulated_people_take_no_place(client, store, study):
     rng = random.Random(0)
     for _ in range(8):
         Person(client)
-        Person(client, ticket=issue_ticket(store, study, kind="pilot")).finish()
+        pilot = Person(client, ticket=issue_ticket(store, study, kind="pilot"))
+        store.append_site_event(pilot.id, "status", {"action": "finish"})
         enrol_simulated(study, store, at=5, rng=rng)
     for kind in ("real", "pilot", "simulated"):
         found = blocks(store.participants.all(kind))

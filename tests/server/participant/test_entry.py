@@ -148,3 +148,29 @@ def test_a_shared_computer_is_ready_for_the_next_person(visitor, design, store):
     assert visitor.send().send().heading == "Thank you"
     assert visitor.go("/").heading == "Ready for the next participant"
     assert visitor.code not in visitor.go("/leave").text
+
+
+def test_a_shared_computer_shows_the_personal_code_only_before_anything_is_recorded(
+    visitor, design
+):
+    design("shared_computer = true")
+    assert visitor.join().texts("#personal-code") == [visitor.code]
+    pages = [visitor.send().response.text, visitor.go("/leave").response.text]
+    pages += [visitor.send().response.text, visitor.go("/leave").response.text]
+    assert visitor.go("/continue").heading == "You have left the study"
+    assert visitor.code not in "".join(pages)
+    assert visitor.go("/erase").send(code=visitor.code).response.status_code == 200
+
+
+def test_a_resume_link_expires_but_whoever_used_it_carries_on(app, store, study, monkeypatch):
+    lost = Visitor(app).join()
+    ticket = issue_ticket(store, study, participant=lost.id)
+    issued = store.tickets.get(ticket).issued_at
+    monkeypatch.setattr("mandorvol.collector.tickets.now_ms", lambda: issued + 7 * 86_400_000)
+    found = Visitor(app).go(f"/enter/{ticket}").connect()
+    monkeypatch.setattr("mandorvol.collector.tickets.now_ms", lambda: issued + 7 * 86_400_000 + 1)
+    finder = Visitor(app).go(f"/enter/{ticket}")
+    assert finder.response.status_code == 404
+    reply = finder.client.post("/api/v1/enrol", json={"consent": True, "ticket": ticket})
+    assert (reply.status_code, "expired" in reply.json["error"]) == (403, True)
+    assert (found.go("/continue").heading, found.settings()["phase"]) == ("About you", "waiting")

@@ -13,7 +13,7 @@ TASKS = '[tasks.a]\ntext = "First"\nanswer = 61.4\n[tasks.b]\ntext = "Second"\na
 UPLOAD = '[tasks.a]\ntext = "Send it"\nupload = true\nfile = "files/workbook.xlsx"'
 
 
-def test_the_default_study_never_names_a_condition(app, study, store):
+def test_the_default_study_never_names_a_condition(app, study, store, wait):
     names = "|".join(level for levels in study.factors.values() for level in levels)
     seen = set()
     for _ in study.conditions:
@@ -26,7 +26,10 @@ def test_the_default_study_never_names_a_condition(app, study, store):
         assert ("3 tasks" in visitor.text) == bool(condition.tasks)
         assert ("15 minutes" in visitor.text) != bool(condition.tasks)
         pages.append(visitor.send().response.text)
-        pages.append(visitor.report("status", action="finish", period=1).response.text)
+        pages += [visitor.send(skip="1").response.text for _ in condition.tasks]
+        wait(minutes=16)
+        pages.append(visitor.go("/continue").response.text)
+        wait(minutes=-16)
         pages.append(visitor.send({"q-intrusive": "2", "q-outside_help": "No"}).response.text)
         assert visitor.heading == "Thank you"
         assert not re.search(names, "".join(pages), re.IGNORECASE)

@@ -56,7 +56,7 @@ def people(client, store, study):
         person.send(*search_events(1, "b", f"second{number}"), stream="a")
         store.uploads.add(person.id, 1, "colour", "a.xlsx", bytes(range(256)))
         store.decisions.add("exclude", participant=person.id, reason="why")
-    people[0].finish()
+    store.append_site_event(people[0].id, "status", {"action": "finish"})
     issue_ticket(store, study, key="not yet joined")
     store.decisions.add("close", subject="mandatory-controlled")
     store.settings.set(PASSWORD_HASH, "hash")
@@ -265,3 +265,44 @@ def test_attempts_are_limited_across_collectors(folder, database, store):
         assert other.attempts.allow("another", 1, 0)
         other.attempts.clear("login")
     assert store.attempts.allow("login", 3, 60)
+
+
+STALLED_COPY = """
+import sys, time
+from pathlib import Path
+from mandorvol.store import backup, open_store, restore
+
+def copy_then_stall(source, path, copy=backup.snapshot):
+    copy(source, path)
+    print("copied", flush=True)
+    time.sleep(600)
+
+backup.snapshot = restore.snapshot = copy_then_stall
+store, place = open_store(sys.argv[1]), Path(sys.argv[2])
+store.backups.make(place) if place.is_dir() else restore.restore(store, place)
+"""
+
+
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+@pytest.mark.parametrize("command", ["backup", "restore"])
+def test_erasure_finds_the_copy_that_a_killed_command_left(client, store, folder, command):
+    def holders():
+        files = [path for path in folder.parent.rglob("*") if path.is_file()]
+        return [path for path in files if path != place and b"rare words" in path.read_bytes()]
+
+    first, second = Person(client), Person(client)
+    first.send(*search_events(1, "a", "rare words"))
+    place = folder.parent / "safe"
+    place.mkdir()
+    if command == "restore":
+        place = store.backups.make(place)
+    arguments = [sys.executable, "-c", STALLED_COPY, folder, place]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stdout.readline() == "copied\n"
+            first.me("DELETE")
+            assert len(holders()) == 1  # it is still at work
+        finally:
+            process.kill()
+    second.me("DELETE")
+    assert holders() == []

@@ -185,3 +185,16 @@ def test_any_file_gives_a_study_or_a_list_of_mistakes(load, table):
 def test_the_manual_describes_every_key():
     manual = "".join((DOCS / name).read_text("utf-8") for name in ("study-file.md", "engines.md"))
     assert [key for key in KEYS if f"`{key}`" not in manual] == []
+
+
+def test_the_default_librarys_tasks_need_only_be_named(tmp_path, load):
+    text = 'title = "T"\n[factors.f]\na = { tasks = ["average", "rank"] }\n'
+    text += '[tasks.average]\ntext = "Mine"\n'
+    with pytest.raises(StudyError, match='no task "rank"'):
+        load(text)
+    folder = tmp_path / "default"
+    mandorvol("init", folder)
+    (folder / "study.toml").write_text(text, encoding="utf-8")
+    tasks = load_study(folder).tasks
+    assert list(tasks) == ["average", "rank"]
+    assert (tasks["average"].text, tasks["rank"].answer) == ("Mine", 12)
