@@ -2,7 +2,7 @@
 """The report's time and memory, and its thesis part beside real Weka, on simulated studies.
 
 Weka needs a JDK and the reference material in ../shared. It is warm, and only splits, fits and
-predicts. Both sides run the thesis's learners, pruning sweep and days on one thread; ours also
+predicts, on one thread. Both sides run the thesis's learners, pruning sweep and days; ours also
 does every test. The selection of attributes counts on neither side. Without --full, Weka does one
 of the ten runs of each experiment, and its time is multiplied by ten.
 """
@@ -82,13 +82,18 @@ def experiments(parts: Parts, ours: Protocol) -> Iterator[tuple[Dataset, str, An
                 yield part.dataset.subset(dates <= day.date), THESIS_LEARNER, day.result
 
 
-def beside_weka(study: Path, oracle: Any, runs: int) -> tuple[float, float]:
-    parts = Material(read_dataset(read_tables(study))).thesis_parts
+def thesis_part(parts: Parts, threads: int) -> tuple[Protocol, float]:
     start = time.perf_counter()
-    protocol = run_protocol(parts, "row", None, Runner(1))
+    protocol = run_protocol(parts, "row", None, Runner(threads))
     middle = time.perf_counter()
-    select_attributes(parts.whole.dataset, by="row")
-    ours = (middle - start) - (time.perf_counter() - middle)
+    select_attributes(parts.whole.dataset, by="row", n_jobs=threads)
+    return protocol, (middle - start) - (time.perf_counter() - middle)
+
+
+def beside_weka(study: Path, oracle: Any, runs: int) -> tuple[dict[str, float], float]:
+    parts = Material(read_dataset(read_tables(study))).thesis_parts
+    protocol, one_thread = thesis_part(parts, 1)
+    ours = {"one thread": one_thread, "two threads": thesis_part(parts, 2)[1]}
     jobs, expected, files = [], [], {}
     for dataset, spec, result in experiments(parts, protocol):
         if dataset not in files:
@@ -126,9 +131,10 @@ def main() -> None:
         row(task, f"{seconds:.1f} s, {gigabytes:.2f} GB", "", f"{SECONDS} s", seconds <= SECONDS)
         runs = THESIS_RUNS if options.full else 1
         ours, weka = beside_weka(study, load_oracle(ROOT.parent / "shared"), runs)
-        peer = f"Weka {weka:.0f} s{'' if options.full else ' (one run, times ten)'}"
-        task, ratio = "The thesis's experiments, one thread", weka / ours
-        row(task, f"{ours:.1f} s ({ratio:.0f}x)", peer, f"{WEKA_RATIO}x", ratio >= WEKA_RATIO)
+        peer = f"Weka, one thread, {weka:.0f} s{'' if options.full else ' (one run, times ten)'}"
+        for threads, taken in ours.items():
+            task, ratio = f"The thesis's experiments, {threads}", weka / taken
+            row(task, f"{taken:.1f} s ({ratio:.0f}x)", peer, f"{WEKA_RATIO}x", ratio >= WEKA_RATIO)
         if options.full:
             large, gigabytes, visits = measure(simulated(Path(folder), 10 * PEOPLE, options.seed))
             row(

@@ -43,6 +43,8 @@ def picture_of(chart: Chart | Learner, stamp: str) -> Picture:
             families = families_for("".join(text.get_text() for text in texts))
             for text in texts:
                 text.set_fontfamily(families)
+                if families != families_for(""):  # the further fonts may have no bold
+                    text.set_fontweight("normal")
         inch = 1 / figure.get_size_inches()
         figure.text(1 - 0.04 * inch[0], 0.04 * inch[1], stamp, ha="right", size=6.5, color=MUTED)
         svg, pdf = io.BytesIO(), io.BytesIO()
