@@ -18,7 +18,7 @@ def known_numbers(column: pd.Series) -> np.ndarray:
 
 
 def as_labels(column: pd.Series) -> pd.Series:
-    """A Categorical of text. Labels that have no declared order are sorted."""
+    """A Categorical of text. Labels without a declared order are sorted; empty text is missing."""
     if pd.api.types.is_bool_dtype(column.dtype) and not isinstance(
         column.dtype, pd.CategoricalDtype
     ):
@@ -32,7 +32,7 @@ def as_labels(column: pd.Series) -> pd.Series:
         codes, distinct = pd.factorize(plain, sort=True)
         values = distinct.tolist()
     texts = [str(x).removesuffix(".0") if isinstance(x, float) else str(x) for x in values]
-    merged, labels = pd.factorize(pd.Index(texts, dtype="str"))
+    merged, labels = pd.factorize(pd.Index([text or None for text in texts], dtype="str"))
     labelled = pd.Categorical.from_codes(np.append(merged, -1)[codes], labels)
     return pd.Series(labelled, column.index, name=column.name)
 

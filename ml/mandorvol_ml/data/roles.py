@@ -20,6 +20,7 @@ from .names import (
     key,
     may_name_id,
     names_class,
+    names_dwell,
     names_id,
     names_rating,
     names_text,
@@ -163,15 +164,19 @@ def _declared_role(name: str, column: pd.Series) -> Role:
 def _apparent_role(name: str, column: pd.Series, first: bool) -> Role:
     if may_name_id(name) or name == UNNAMED or name.startswith("Unnamed: "):
         return "id"
-    if column.dtype == object and not column.map(pd.api.types.is_scalar).all():
+    if column.dtype == object and not column.map(_is_plain).all():
         return "text"
     if names_time(name) or holds_times(column):
         return "time"
     if is_number(column):
-        return "id" if _counts_or_codes(column, first) else "feature"
+        return "id" if _counts_or_codes(column, first) and not names_dwell(name) else "feature"
     if pd.api.types.is_bool_dtype(column) or pd.api.types.is_timedelta64_dtype(column):
         return "feature"
     return _text_role(name, column)
+
+
+def _is_plain(value: object) -> bool:
+    return pd.api.types.is_scalar(value) and not isinstance(value, bytes)
 
 
 def _counts_or_codes(column: pd.Series, first: bool) -> bool:

@@ -26,6 +26,7 @@ from .times import ISO_TIME, iso_times
 
 _MISSING = pa.array(["", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"])
 _MISSING_NUMBER = r"^([.\-–—]|(?i:none|na))$"
+_DASHES = (".", "-", "–", "—")
 _CODE = r"^(0\d{2,}|\d{16,})$"  # as a number, it would lose digits
 _WITH_UNIT = (
     r"^[$€£]?\s?-?\d+([.,]\d{3})*([.,]\d*)?\s?"
@@ -59,6 +60,15 @@ class _Cells:
 
     def as_text(self) -> pd.Series:
         return pd.Series(self.texts.take(pa.array(self.codes, mask=self.codes < 0)), dtype="str")
+
+
+def _without_dashes(labels: pd.Series) -> pd.Series:
+    """Among words a dash is a missing value. Among signs, such as + and -, it is a label."""
+    dashes = [label for label in labels.cat.categories if label in _DASHES]
+    words = set(labels.cat.categories) - set(dashes)
+    if dashes and len(words) > 1 and all(len(word) > 1 and word[0].isalpha() for word in words):
+        return labels.cat.remove_categories(dashes)
+    return labels
 
 
 def type_columns(grid: Grid, text: Collection[str], labelled: Collection[str]) -> LoadedTable:
@@ -121,7 +131,7 @@ class _Typer:
                 return times
         if len(cells.texts) > _MOST_LABELS:
             return cells.as_text()
-        labels = self._labels(cells)
+        labels = _without_dashes(self._labels(cells))
         if own and own.labels:
             known = set(map(label_key, own.labels))
             if known.issuperset(map(label_key, labels.cat.categories)):

@@ -205,3 +205,20 @@ def test_dates_with_points_in_a_file(tmp_path):
     frame = pd.DataFrame({"day": [f"{n}.03.2026" for n in range(10, 30)], "a": 1, "stars": 2})
     data = read_dataset(saved(frame, tmp_path, "csv"))
     assert data.times.tolist() == list(pd.date_range("2026-03-10", periods=20, tz="UTC"))
+
+
+@pytest.mark.parametrize(("suffix", "blank"), [("parquet", ""), ("csv", "-"), ("xlsx", "–")])
+def test_an_empty_or_dashed_rating_is_no_class(tmp_path, suffix, blank):
+    frame = pd.DataFrame({"rank": [1, 2, 3] * 4, "rating": ["good", "bad", blank] * 4})
+    data = read_dataset(saved(frame, tmp_path, suffix))
+    assert data.y.value_counts().to_dict() == {"bad": 4, "good": 4}
+
+
+def test_a_minus_beside_a_plus_is_a_class(tmp_path):
+    frame = pd.DataFrame({"rank": [1, 2] * 4, "rating": ["+", "-"] * 4})
+    assert read_dataset(saved(frame, tmp_path, "csv")).y.tolist() == ["+", "-"] * 4
+
+
+def test_binary_values_are_left_out(tmp_path):
+    frame = pd.DataFrame({"rank": [1, 2], "picture": [b"a", b"\xff"], "rating": [1, 5]})
+    assert read_dataset(saved(frame, tmp_path, "parquet")).features == ["rank"]
