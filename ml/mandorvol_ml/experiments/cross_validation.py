@@ -1,9 +1,9 @@
 """Training and testing learners on the same folds."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..errors import InputError
 from ..learners.base import Learner, Model
@@ -11,7 +11,8 @@ from ..learners.foreign import Foreign
 from ..learners.j48 import J48
 from ..learners.schema import label_text
 from ..learners.specs import parse_learner
-from ..learners.table import Table, encode
+from ..learners.table import Rows, Table, encode
+from ..learners.tree_model import Trees
 from .folds import Folds, make_folds
 from .jobs import Progress, run_jobs
 from .metrics import CrossValidation, FoldScore, score_models, summarise
@@ -78,13 +79,18 @@ def evaluate_learners(
     tested = table if folds.test_table is None else folds.test_table.select(table.schema.names)
     ready = [_as_learner(learner) for learner in learners]
     families = _families(ready)
-    grouped = [[ready[place] for place in family] for family in families]
-    job = partial(_run_split, grouped, table, tested, folds)
+    trainers = [_trainer([ready[place] for place in family], table) for family in families]
+    job = partial(_run_split, trainers, table, tested, folds)
     splits = run_jobs(job, range(len(folds)), n_jobs, progress)
     order = [place for family in families for place in family]
     classes = tuple(label_text(label) for label in tested.schema.classes)
     results = summarise([ready[place].spec for place in order], folds, classes, splits)
     return [results[order.index(place)] for place in range(len(ready))]
+
+
+class _Trainer(NamedTuple):
+    train: Callable[[Rows], Model | Trees]
+    weka_order: bool
 
 
 def _as_learner(learner: Any) -> Learner:
@@ -105,14 +111,17 @@ def _families(learners: Sequence[Learner]) -> list[list[int]]:
     return list(families.values())
 
 
+def _trainer(family: Sequence[Any], table: Table) -> _Trainer:
+    first = family[0]
+    if type(first) is J48:
+        train = first.trainer(table, [each.confidence for each in family])
+    else:
+        train = partial(first.train, table)
+    return _Trainer(train, first.depends_on_row_order())
+
+
 def _run_split(
-    families: Sequence[Sequence[Any]], table: Table, tested: Table, folds: Folds, split: int
+    trainers: Sequence[_Trainer], table: Table, tested: Table, folds: Folds, split: int
 ) -> FoldScore:
-    models: list[Model] = []
-    for family in families:
-        rows = folds.training(split, weka_order=family[0].depends_on_row_order())
-        if len(family) == 1:
-            models.append(family[0].train(table, rows))
-        else:
-            models += family[0].train_many(table, rows, [each.confidence for each in family])
+    models = [train(table.learnable(folds.training(split, order))) for train, order in trainers]
     return score_models(models, tested, folds.test(split))

@@ -45,6 +45,11 @@ class LearningCurve:
         gained = self.last_doubling
         if gained is None:
             return "There are too few folds to tell whether more data would help."
+        if gained.low == gained.high == 0:  # as when every model still guesses the commonest class
+            return (
+                "Half the data and all of it scored the same in every fold. That cannot tell "
+                "whether more data would help."
+            )
         change = (
             f"Going from half the data to all of it changed accuracy by {gained.estimate:+.1f} "
             f"points (95% interval {gained.low:+.1f} to {gained.high:+.1f})."

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..learners.base import Model
 from ..learners.compiling import entry_point, inner
 from ..learners.table import Rows, Table
+from ..learners.tree_model import Trees
 from .folds import Folds
 
 Floats = NDArray[np.float64]
@@ -20,8 +21,7 @@ class FoldScore(NamedTuple):
 
     confusion: Floats  # [model, actual, predicted], and a last column for unclassified rows
     class_auc: Floats  # [model, class], against the rest; NaN unless the test set has both
-    leaves: list[int | None]
-    sizes: list[int | None]
+    shapes: Sequence[tuple[int | None, int | None]]  # leaves and size
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,8 +114,7 @@ def _summary(
     learner: str,
     counts: Floats,
     class_auc: Floats,
-    leaves: Floats,
-    sizes: Floats,
+    shapes: Floats,
 ) -> CrossValidation:
     confusion = counts[:, :, :-1]
     right, classified = confusion.trace(axis1=1, axis2=2), confusion.sum(axis=(1, 2))
@@ -131,24 +130,28 @@ def _summary(
         fold_kappa=np.where(chance >= 1, 1.0, kappa),
         fold_auc=_divide(np.nansum(class_auc * class_weights, axis=1), class_weights.sum(axis=1)),
         fold_macro_auc=_divide(np.nansum(class_auc, axis=1), has_auc.sum(axis=1)),
-        fold_leaves=leaves,
-        fold_size=sizes,
+        fold_leaves=shapes[:, 0],
+        fold_size=shapes[:, 1],
         confusion=confusion.sum(axis=0) / folds.runs,
         unclassified=float(counts[:, :, -1].sum() / folds.runs),
     )
 
 
-def score_models(models: Sequence[Model], table: Table, rows: Rows) -> FoldScore:
+def score_models(models: Sequence[Model | Trees], table: Table, rows: Rows) -> FoldScore:
     """Rows without a class do not count. A class that a model never saw gets no probability."""
     values = table.values.take(rows, axis=0)
-    probabilities = np.zeros((len(models), len(table.schema.classes), len(rows)))
+    shapes: list[tuple[int | None, int | None]] = []
+    bounds = [0]
+    for model in models:
+        shapes += model.shapes if isinstance(model, Trees) else [(model.leaves, model.size)]
+        bounds.append(len(shapes))
+    probabilities = np.zeros((len(shapes), len(table.schema.classes), len(rows)))
     for place, model in enumerate(models):
-        predicted = model.predict_proba(values).T
-        probabilities[place, : len(predicted)] = predicted
+        predicted = model.predict_proba(values).swapaxes(-1, -2)
+        probabilities[bounds[place] : bounds[place + 1], : predicted.shape[-2]] = predicted
     classes, weights = table.classes[rows], table.weights[rows]
     confusion, class_auc = _score(probabilities, probabilities.argsort(), classes, weights)
-    leaves, sizes = [each.leaves for each in models], [each.size for each in models]
-    return FoldScore(confusion, class_auc, leaves, sizes)
+    return FoldScore(confusion, class_auc, shapes)
 
 
 @inner()

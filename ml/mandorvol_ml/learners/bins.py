@@ -40,6 +40,8 @@ def make_bins(
         if attribute.labels is None:
             distinct, ranks = np.unique(column, return_inverse=True)
             distinct = distinct[~np.isnan(distinct)]
+            # Of 0 and -0, Weka prints the first that it meets.
+            distinct[distinct == 0] = column[(column == 0).argmax()]
         else:
             distinct, ranks = np.arange(len(attribute.labels), dtype=np.float64), column
         codes[:, index] = first_bin[-1] + np.where(missing, 0, ranks + 1)

@@ -1,22 +1,21 @@
 """J48, Weka's version of Quinlan's C4.5 decision tree."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
+from functools import lru_cache, partial
 from numbers import Real
 from statistics import NormalDist
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
 from .c45.building import build_trees
 from .c45.records import Options
 from .dealing import group_by_class, random_state, shuffle
 from .table import Rows, Table
-from .tree_model import TreeLearner, TreeModel
+from .tree_model import TreeLearner, TreeModel, Trees
 
 CLOSEST = 1e-7  # to 0 or 1 that a confidence may be: Weka works out 1 - C in float32
 
@@ -79,19 +78,21 @@ class J48(TreeLearner):
         return self.reduced_error_pruning
 
     def train(self, table: Table, rows: ArrayLike | None = None) -> TreeModel:
-        return self.train_many(table, rows, [self.confidence])[0]
+        (tree,) = self.train_many(table, rows, [self.confidence])
+        return tree
 
     def train_many(
         self, table: Table, rows: ArrayLike | None, confidences: Sequence[float]
-    ) -> list[TreeModel]:
+    ) -> Trees:
         """The trees of several confidences, for little more than the cost of one."""
+        return self.trainer(table, confidences)(table.rows(rows))
+
+    def trainer(self, table: Table, confidences: Sequence[float]) -> Callable[[Rows], Trees]:
+        """`train_many` for many sets of rows, each checked by the table beforehand."""
         self.check_options()
         if not len(confidences):
-            return []
+            raise InputError("Name at least one confidence.")
         limits = np.array([self._limit(confidence) for confidence in confidences])
-        rows = growing = pruning = table.rows(rows)
-        if self.reduced_error_pruning:
-            growing, pruning = self._hold_out(table, rows)
         options = Options(
             min_weight=float(self.min_leaf),
             binary_splits=bool(self.binary_splits),
@@ -100,17 +101,21 @@ class J48(TreeLearner):
             subtree_raising=bool(self.subtree_raising),
             reduced_error=bool(self.reduced_error_pruning),
         )
-        arguments = tuple(table.bins), tuple(options), rows, growing, pruning, limits
+        return partial(self._build, table, tuple(options), limits)
+
+    def _build(
+        self, table: Table, options: tuple[float, ...], limits: NDArray[np.float64], rows: Rows
+    ) -> Trees:
+        growing = pruning = rows
+        if self.reduced_error_pruning:
+            growing, pruning = self._hold_out(table, rows)
+        arguments = tuple(table.bins), options, rows, growing, pruning, limits
         room = 1
         while not (built := build_trees(*arguments, room))[-1][0]:
             room *= 4  # missing values copy rows, and labels add branches, beyond any simple bound
         links, tests, weights, ends = built
-        style = bool(self.laplace), not self.unpruned, options.binary_splits
-        bounds = [0, *ends.tolist()]
-        return [
-            TreeModel(links[start:end], tests[start:end], weights[start:end], *style)
-            for start, end in pairwise(bounds)
-        ]
+        style = bool(self.laplace), not self.unpruned, bool(self.binary_splits)
+        return Trees(links, tests, weights, ends, *style)
 
     def _limit(self, confidence: float) -> tuple[float, float]:
         limit = _confidence_and_z(confidence)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pandas.api import types
 
 from ..data.features import as_feature
+from ..data.labels import label_key
 from ..errors import InputError
 
 UNSEEN = -1  # stands for a label that training never saw
@@ -125,7 +126,7 @@ def label_places(column: pd.Series, labels: Sequence[str]) -> NDArray[np.float64
     exact = {label: place for place, label in enumerate(labels)}
     places = [exact.get(label_text(_plain(label)), UNSEEN) for label in found]
     if UNSEEN in places:
-        # One file says TRUE or 1.0 where another says true or 1, and 1 may stand for true.
+        # One file says Back, TRUE or 1.0 where another says back, true or 1.
         meanings: dict[object, int] = {}
         for place, label in enumerate(labels):
             meanings[_meaning(label)] = UNSEEN if _meaning(label) in meanings else place
@@ -142,7 +143,7 @@ def _meaning(label: str) -> object:
     try:
         return float(label)
     except ValueError:
-        return label
+        return label_key(label)
 
 
 def _plain(label: Any) -> Label:

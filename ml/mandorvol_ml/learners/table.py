@@ -62,6 +62,10 @@ class Table:
         # Compiled code trusts these numbers. Seen as unsigned, negative ones are huge.
         if len(numbers) and numbers.view(np.uint64).max() >= len(self):
             raise InputError(f"Row numbers must be from 0 to {len(self) - 1}.")
+        return self.learnable(numbers)
+
+    def learnable(self, numbers: Rows) -> Rows:
+        """These rows of the table, provided that they hold something to learn from."""
         if not (len(numbers) and self._all_rows_count):
             rated = numbers[self.classes[numbers] >= 0]
             if not len(rated):

@@ -1,27 +1,25 @@
 """A trained decision tree: prediction, Weka's text, and plain data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .base import Learner, Model
-from .compiling import entry_point
 from .nodes import Condition, Node, Rule
 from .schema import Attribute, Schema, label_text
 from .tree_layout import (
-    ATTRIBUTE,
     BRANCHES,
     BY_LABEL,
     EPSILON,
-    FIRST_CHILD,
-    KIND,
     LINK_COLUMNS,
     ONE_LABEL,
     THRESHOLD,
 )
+from .tree_prediction import predict_with_trees
 from .weka_numbers import java_form, weight_form
 
 Floats = NDArray[np.float64]
@@ -133,8 +131,42 @@ class TreeModel(Model):
         return "".join(parts)
 
     def _predict(self, values: Floats, abstain: bool) -> Floats:
+        arrays = self.links, self.tests, self.weights, np.array([self.size], np.int64)
         values = np.ascontiguousarray(values, np.float64)
-        return _predict(self.links, self.tests, self.weights, self.laplace, abstain, values)
+        return predict_with_trees(*arrays, self.laplace, abstain, values)[0]
+
+
+@dataclass(eq=False)
+class Trees:
+    """Prunings of one tree, end to end in the same arrays, so that one call serves them all."""
+
+    links: NDArray[np.int32]
+    tests: Floats
+    weights: Floats
+    ends: NDArray[np.int64]
+    laplace: bool
+    pruned: bool
+    binary_splits: bool
+
+    def __iter__(self) -> Iterator[TreeModel]:
+        style = self.laplace, self.pruned, self.binary_splits
+        for part in self._parts():
+            yield TreeModel(self.links[part], self.tests[part], self.weights[part], *style)
+
+    @property
+    def shapes(self) -> list[tuple[int, int]]:
+        """The leaves and size of each."""
+        is_leaf = (self.links[:, BRANCHES] == 0).tobytes()
+        return [(is_leaf[part].count(1), part.stop - part.start) for part in self._parts()]
+
+    def predict_proba(self, values: Floats) -> Floats:
+        """[tree, row, class]"""
+        arrays = self.links, self.tests, self.weights, self.ends
+        values = np.ascontiguousarray(values, np.float64)
+        return predict_with_trees(*arrays, self.laplace, False, values)
+
+    def _parts(self) -> list[slice]:
+        return [slice(*bounds) for bounds in pairwise([0, *self.ends.tolist()])]
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -165,56 +197,3 @@ def _conditions(attribute: Attribute, kind: int, test: float) -> list[Condition]
     if kind == ONE_LABEL and 0 <= test < len(labels):
         return [Condition(name, "=", labels[int(test)]), Condition(name, "!=", labels[int(test)])]
     return [Condition(name, "=", label) for label in labels] if kind == BY_LABEL else []
-
-
-@entry_point("prediction")
-def _predict(
-    links: NDArray[np.int32],
-    tests: Floats,
-    weights: Floats,
-    laplace: bool,
-    abstain: bool,
-    values: Floats,
-) -> Floats:
-    """A row that cannot answer a test goes down every branch, in proportion to its weight.
-
-    A leaf without training rows answers as its parent, or with `abstain` not at all.
-    """
-    nodes, classes = weights.shape
-    totals = np.zeros(nodes)
-    for node in range(nodes):
-        if links[node, BRANCHES] and links[node, ATTRIBUTE] >= values.shape[1]:
-            raise ValueError("The rows have fewer attributes than the tree tests.")
-        for k in range(classes):
-            totals[node] += weights[node, k]
-    probabilities = np.zeros((len(values), classes))
-    pending, pending_part = np.empty(nodes, np.int64), np.empty(nodes)
-    for row in range(len(values)):
-        pending[0], pending_part[0], count = 0, 1.0, 1
-        while count:
-            count -= 1
-            node, part = pending[count], pending_part[count]
-            while links[node, BRANCHES]:
-                first, branches = links[node, FIRST_CHILD], links[node, BRANCHES]
-                kind, value = links[node, KIND], values[row, links[node, ATTRIBUTE]]
-                if np.isnan(value) or (kind == BY_LABEL and not 0 <= value < branches):
-                    for child in range(first + branches - 1, first - 1, -1):
-                        if totals[child] >= EPSILON:
-                            pending[count] = child
-                            pending_part[count] = part * (totals[child] / totals[node])
-                            count += 1
-                    part = 0.0
-                    break
-                if kind == THRESHOLD:
-                    child = first + (value > tests[node])
-                else:
-                    child = first + (int(value) if kind == BY_LABEL else value != tests[node])
-                if totals[child] < EPSILON:
-                    part = 0.0 if abstain else part
-                    break
-                node = child
-            if part:
-                for k in range(classes):
-                    share = (weights[node, k] + laplace) / (totals[node] + laplace * classes)
-                    probabilities[row, k] += part * share
-    return probabilities

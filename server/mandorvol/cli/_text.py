@@ -19,4 +19,4 @@ def aligned(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 
 def prose(*sentences: str) -> str:
-    return textwrap.fill(" ".join(filter(None, sentences)), 100)
+    return textwrap.fill(" ".join(filter(None, sentences)), 100, break_on_hyphens=False)

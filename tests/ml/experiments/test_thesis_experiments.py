@@ -155,3 +155,8 @@ def test_small_studies(experiment):
         assert found["notes"]
     with pytest.raises(InputError, match="Only one participant"):
         experiment(read_dataset(rated_visits(1, 20)))
+
+
+def test_a_curve_of_models_that_learn_nothing_has_not_levelled_off():
+    frame = pd.DataFrame({"participant": [1, 1, 2, 2], "rank": [1, 2, 3, 4], "liked": list("xxyy")})
+    assert learning_curve(read_dataset(frame)).words.endswith("whether more data would help.")

@@ -197,3 +197,19 @@ def test_one_and_zero_answer_for_true_and_false():
 def test_spans_of_time_are_seconds_as_on_the_command_line():
     X = pd.DataFrame({"stay": pd.to_timedelta([5, 60] * 5, unit="s")})
     assert "stay <= 5: no" in str(J48().fit(X, ["no", "yes"] * 5))
+
+
+def test_a_label_in_another_case_is_the_same_label_unless_both_were_trained_on():
+    X = pd.DataFrame({"exit": ["back", "new query", "Link", "link"] * 5})
+    learner = J48().fit(X, list("abcd") * 5)
+    asked = pd.DataFrame({"exit": ["New Query", "BACK.", "Link", "LINK"]})
+    assert learner.predict_proba(asked).max(axis=1).tolist() == [1, 1, 1, 0.25]
+    assert learner.predict(asked).tolist()[:3] == ["b", "a", "c"]
+
+
+@pytest.mark.parametrize(
+    ("zeros", "printed"), [([0.0, -0.0], "x <= 0:"), ([-0.0, 0.0], "x <= -0:")]
+)
+def test_a_threshold_of_zero_has_the_sign_that_comes_first_as_in_weka(zeros, printed):
+    X = pd.DataFrame({"x": [*zeros, 1, 2] * 20})
+    assert printed in str(J48().fit(X, list("aabb") * 20))
