@@ -80,7 +80,7 @@ export type ContentMessage =
   | { type: "unreadable"; token: string }
   | { type: "clicked"; click: Click }
   | { type: "measured"; token: string; measures: Measures }
-  | { type: "wants_out" }
+  | { type: "focus_changed" | "wants_out" }
   | PromptMessage;
 
 /** What the content scripts of one document know of each other. */

@@ -3,7 +3,7 @@
 import { keyOf } from "./addresses.js";
 import { clickInput, inspect } from "./navigation.js";
 import { viewOf } from "./recorder/reducer.js";
-import { dispatch, whenSaved } from "./runner.js";
+import { checkFront, dispatch, whenSaved } from "./runner.js";
 
 /** @import { ContentMessage } from "../messages" */
 /** @import { Navigation } from "./recorder/state" */
@@ -58,6 +58,8 @@ export async function hearContent(message, tab) {
       return void (await dispatch(clickInput(message.click)));
     case "measured":
       return void (await dispatch(message));
+    case "focus_changed":
+      return void (await checkFront());
     case "seen":
     case "dismissed":
     case "rated":

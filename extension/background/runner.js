@@ -11,8 +11,6 @@ import { lookAtFront, refreshTab } from "./tabs.js";
 /** @import { Effect, Input, Outgoing, State } from "./recorder/state" */
 /** @typedef {Input | null | ((state: State) => Input | null | Promise<Input | null>)} Source */
 
-const TICKS_BETWEEN_LOOKS = 4;
-
 let state = emptyState(Date.now());
 /** @type {Outgoing[]} Kept until a write succeeds, so that a full disk loses nothing for good. */
 let unsaved = [];
@@ -58,7 +56,7 @@ export function checkPresence() {
   const asking = chrome.idle.queryState(AWAY_MS / 1000);
   return dispatch(async ({ presence: known }) => {
     const presence = await asking;
-    return presence === known ? { type: "tick" } : { type: "presence", presence };
+    return presence === known ? null : { type: "presence", presence };
   });
 }
 
@@ -120,12 +118,11 @@ function keepTime(before) {
     ticker = undefined;
     return;
   }
-  let ticks = 0;
-  // The look at the browser also keeps it from stopping the background as idle.
-  ticker ??= setInterval(
-    () => (++ticks % TICKS_BETWEEN_LOOKS ? checkPresence() : checkFront()),
-    TICK_MS,
-  );
+  // Asking the browser also keeps it from stopping the background as idle.
+  ticker ??= setInterval(() => {
+    checkFront();
+    checkPresence();
+  }, TICK_MS);
 }
 
 /** @param {Effect} effect */

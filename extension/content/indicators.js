@@ -217,6 +217,12 @@ var MandorvolIndicators = (() => {
       },
       options,
     );
+    // Chromium does not always tell the background when another program takes the focus.
+    for (const type of ["focus", "blur"]) {
+      addEventListener(type, (event) => event.isTrusted && tell({ type: "focus_changed" }), {
+        signal,
+      });
+    }
     addEventListener("visibilitychange", () => report(), options);
     addEventListener("load", () => report(), { signal });
 

@@ -18,9 +18,17 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these tests nee
 in_both_browsers = pytest.mark.parametrize("desk", ["chromium", "firefox"], indirect=True)
 
 EVERYWHERE = 'style="position: fixed; inset: 0"'
-# The page's own account of when it had the focus. The extension uses none of these events.
+# The page's own account of when it was awake and had the focus. The extension uses none of it.
 STOPWATCH = """<script>
 let since = document.hasFocus() ? Date.now() : null;
+let beat = Date.now();
+setInterval(() => {
+  if (since && Date.now() - beat > 4000) {
+    fetch(`/span.txt?from=${since}&to=${beat}`);
+    since = Date.now();
+  }
+  beat = Date.now();
+}, 20);
 addEventListener("focus", () => since ??= Date.now());
 addEventListener("blur", () => {
   if (since) fetch(`/span.txt?from=${since}&to=${Date.now()}`, {keepalive: true});
@@ -101,7 +109,8 @@ class Desk:
     def assert_attention(self, less_ms=0):
         truth = sum(end - start for start, end in self.spans()) - less_ms
         [page] = self.person.pages()
-        print(f"{self.name}: attention {page['attention_ms']:.0f} ms, truth {truth:.0f} ms")
+        print("spans:", [end - start for start, end in self.spans()])
+        print("checkpoints:", [report["attention_ms"] for report in self.person.events("page")])
         assert page["attention_ms"] == pytest.approx(truth, abs=300, rel=0.02)
         return page
 
@@ -134,7 +143,7 @@ def test_attention_stops_for_other_tabs_windows_and_programs_and_for_sleep(desk,
             (["key", "ctrl+n"], ["windowactivate", desk.window]),
             (["windowactivate", other], ["windowactivate", desk.window]),
         ]:
-            time.sleep(1)  # reading, without touching anything
+            time.sleep(1.1)  # reading without touching anything, out of step with any polling
             desk.look_away(lambda leave=leave: screen.do(*leave))
             time.sleep(1.5)
             wait_for(
@@ -145,10 +154,9 @@ def test_attention_stops_for_other_tabs_windows_and_programs_and_for_sleep(desk,
             )
         time.sleep(1)
         signal_all(desk.process, signal.SIGSTOP)
-        fell_asleep = time.time()
         time.sleep(5)
-        slept = time.time() - fell_asleep
         signal_all(desk.process, signal.SIGCONT)
+        wait_for(lambda: len(desk.spans()) == 4, "the page to wake")
         time.sleep(1)
         desk.look_away(lambda: screen.key("alt+1"))
         time.sleep(0.5)
@@ -157,7 +165,7 @@ def test_attention_stops_for_other_tabs_windows_and_programs_and_for_sleep(desk,
         person.wait("search", 2)
     finally:
         signal_all(program)
-    page = desk.assert_attention(less_ms=slept * 1000)
+    page = desk.assert_attention()
     first_shown, last_seen = desk.spans()[0][0], desk.spans()[-1][1]
     assert page["elapsed_ms"] == pytest.approx(last_seen - first_shown, abs=300, rel=0.02)
 

@@ -7,7 +7,7 @@ import { pendingVisit } from "./prompts.js";
 
 /** @import { State } from "./state" */
 
-export const TICK_MS = 250;
+export const TICK_MS = 200;
 /** So long a silence between ticks means that the machine slept, and was awake for one tick. */
 export const SLEEP_MS = 4000;
 /** A stopped background knows the time of its last checkpoint, and a page soon wakes it. */

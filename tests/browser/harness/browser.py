@@ -25,7 +25,10 @@ DESCRIBE_PROMPT = """(root) => {
   };
 }"""
 
-FIND_MIDDLE = """(selector) => {
+# A page takes no clicks before it is painted, and its parts move until it has loaded.
+FIND_MIDDLE = """async (selector) => {
+  if (document.readyState !== "complete") return null;
+  await new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)));
   const target = document.querySelector(selector);
   if (!target?.checkVisibility() || target.disabled) return null;
   target.scrollIntoView({block: "nearest", behavior: "instant"});
