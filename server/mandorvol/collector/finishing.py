@@ -26,7 +26,7 @@ def claims_finish(batch: Batch) -> bool:
 
 def without_early_finishes(study: Study, store: Store, batch: Batch) -> Batch:
     """Somebody with no ticket never meets the study's pages, so only their client can know."""
-    if not claims_finish(batch) or not store.tickets.any_of(batch.participant):
+    if not claims_finish(batch) or not store.tickets.holders(only=batch.participant):
         return batch
     progress = progress_of(study, store, batch.participant)
     events: list[NewEvent] = []

@@ -39,14 +39,16 @@ def credit_list() -> Response:
     study, store = current_study(), current_store()
     identities, people = store.participants.identities(), store.participants.all(current_kind())
     codes = completion_codes(study, store, [person.id for person in people])
+    guided = store.tickets.holders()
     rows = [
         (
-            identity.key or "",
-            identity.contact or "",
-            "; ".join(f"{name}={value}" for name, value in identity.details.items()),
+            guard_formula(identity.key or ""),
+            guard_formula(identity.contact or ""),
+            guard_formula("; ".join(map("=".join, identity.details.items()))),
             "no" if person.completed_at is None else "yes",
             moment(person.completed_at or person.enrolled_at, "%Y-%m-%d"),
-            "" if person.completed_at is None else codes[person.id],
+            "" if person.completed_at is None else guard_formula(codes[person.id]),
+            "yes" if person.id in guided else "no",
         )
         for person in people
         if (identity := identities.get(person.id))
@@ -55,9 +57,9 @@ def credit_list() -> Response:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(
-        ("recruitment_id", "contact", "details", "completed", "date", "completion_code")
+        ("recruitment_id", "contact", "details", "completed", "date", "completion_code", "verified")
     )
-    writer.writerows(map(guard_formula, row) for row in sorted(rows))
+    writer.writerows(sorted(rows))
     name = f"attachment; filename={current_kind()}-credit.csv"
     content = text.getvalue().encode("utf-8-sig")
     return Response(content, mimetype="text/csv", headers={"Content-Disposition": name})

@@ -65,7 +65,7 @@ def _submit(participant: str) -> ResponseReturnValue:
 def _show_step(progress: Progress, problems: dict[str, str]) -> str:
     study, step, condition = current_study(), progress.step, progress.condition
     values: dict = {"progress": progress, "problems": problems}
-    if study.shared_computer:
+    if study.shared_computer and progress.phase == "waiting":
         values["code_to_note"] = showable_code(progress.participant.id)
     if step.moment:
         values |= {"fields": fields_of(study.questionnaires[step.moment]), "longest": LONGEST_TEXT}

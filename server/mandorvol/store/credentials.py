@@ -30,9 +30,11 @@ class Tickets:
         query = tickets.select().where(tickets.c.digest == digest(secret))
         return next(iter(self._database.records(Ticket, query, "details")), None)
 
-    def any_of(self, participant: str) -> bool:
-        query = select(tickets.c.digest).where(tickets.c.participant == participant).limit(1)
-        return self._database.scalar(query) is not None
+    def holders(self, only: str | None = None) -> set[str]:
+        """The participants who came through the study's pages, rather than by the API alone."""
+        holder = tickets.c.participant
+        query = select(holder).where(holder == only if only else holder.is_not(None))
+        return {row[0] for row in self._database.rows(query)}
 
     def use(self, secret: str, participant: str) -> None:
         change = tickets.update().where(tickets.c.digest == digest(secret))

@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 import msgspec
 
+from mandorvol.protocol.settings import Wording
 from mandorvol.study.addresses import collector_url_problem
 from mandorvol.study.conditions import cross, read_level
 from mandorvol.study.consistency import check_consistency
@@ -31,6 +32,9 @@ from mandorvol.study.schema import (
 STUDY_FILE = "study.toml"
 SECTIONS = ["factors", "questionnaires", "recruitment", "analysis", "extension"]
 NAME = re.compile(r"\w[\w-]{0,59}")
+ADDED_ENDING = re.compile(
+    r"(study\.toml|(introduction|consent|directions|debrief)\.md)\.(txt|rtf)", re.IGNORECASE
+)
 LARGEST_FILE = 1_000_000
 
 
@@ -42,7 +46,9 @@ def load_study(folder: Path | str) -> Study:
     top = _parse(mistakes, sources[STUDY_FILE])
 
     # `tasks` and `engines` are tables that define them, or else lists that choose them.
-    defined = {k: top.pop(k) if isinstance(top.get(k), dict) else {} for k in ("tasks", "engines")}
+    defined: dict[str, Any] = {
+        k: top.pop(k) if isinstance(top.get(k), dict) else {} for k in ("tasks", "engines")
+    }
     outline = mistakes.read(Outline, "", top, [*Level.__struct_fields__, *SECTIONS])
     base = read_level(mistakes, "", top, [*Outline.__struct_fields__, *SECTIONS])
     factors = {
@@ -78,13 +84,12 @@ def load_study(folder: Path | str) -> Study:
     if outline.public_url and (problem := collector_url_problem(outline.public_url)):
         mistakes.add("public_url", problem)
 
+    whole: dict[str, Any] = msgspec.structs.asdict(outline)
+    whole["public_url"] = outline.public_url.rstrip("/")
+    whole["opens"] = _instant(mistakes, "opens", outline.opens, days_later=0)
+    whole["closes"] = _instant(mistakes, "closes", outline.closes, days_later=1)
     study = Study(
-        **msgspec.structs.asdict(outline)
-        | {
-            "public_url": outline.public_url.rstrip("/"),
-            "opens": _instant(mistakes, "opens", outline.opens, days_later=0),
-            "closes": _instant(mistakes, "closes", outline.closes, days_later=1),
-        },
+        **whole,
         folder=folder.resolve(),
         factors={factor: list(names) for factor, names in factors.items()},
         conditions=cross(mistakes, folder.resolve(), base, factors),
@@ -117,6 +122,11 @@ def _library_tasks(
 
 
 def _read_sources(mistakes: Mistakes, folder: Path) -> dict[str, str]:
+    for path in sorted(folder.glob("*.*.*")):
+        if ADDED_ENDING.fullmatch(path.name) and not path.with_suffix("").exists():
+            problem = f'your editor added {path.suffix} to the name. Save it as "{path.stem}".'
+            mistakes.add("", problem, path)
+    mistakes.raise_if_any()
     if not mistakes.file.is_file():
         mistakes.add("", f"there is no such file. Make a study with: mandorvol init {folder}")
         mistakes.raise_if_any()
@@ -127,9 +137,12 @@ def _read_sources(mistakes: Mistakes, folder: Path) -> dict[str, str]:
             mistakes.add("", f"is larger than the limit of {LARGEST_FILE:,} bytes.", path)
             continue
         try:
-            sources[path.name.lower()] = path.read_text(encoding="utf-8-sig")
+            text = sources[path.name.lower()] = path.read_text(encoding="utf-8-sig")
         except UnicodeDecodeError:
             mistakes.add("", 'is not UTF-8 text. In your editor, "Save as" UTF-8.', path)
+            continue
+        if "\0" in text or text.startswith("{\\rtf"):
+            mistakes.add("", 'is not plain text. In your editor, "Save as" plain UTF-8 text.', path)
     mistakes.raise_if_any()
     return sources
 
@@ -150,6 +163,8 @@ def _parse(mistakes: Mistakes, text: str) -> dict[str, Any]:
 def _syntax_hint(line: str, error: str) -> str:
     if re.search("[“”‘’„]", line):
         return 'Use straight quotes ("), not the curly ones of a word processor.'
+    if re.search(r"[^\S \t]|\u200b", line):
+        return "This line holds a special space, as pasted text can. Type its spaces again."
     if "twice" in error or "overwrite" in error:
         return "This name is already used further up."
     if "\\" in line:
@@ -176,12 +191,23 @@ def _named(mistakes: Mistakes, key: str, value: Any) -> dict[str, Any]:
 def _questionnaires(mistakes: Mistakes, value: Any) -> dict[Any, dict[str, Question]]:
     return {
         moment: {
-            name: mistakes.read(Question, f"questionnaires.{moment}.{name}", question)
+            name: _question(mistakes, f"questionnaires.{moment}.{name}", question)
             for name, question in _named(mistakes, f"questionnaires.{moment}", questions).items()
         }
         for moment, questions in mistakes.table("questionnaires", value).items()
         if mistakes.known(f"questionnaires.{moment}", moment, get_args(Moment), "questionnaire")
     }
+
+
+def _question(mistakes: Mistakes, key: str, value: Any) -> Question:
+    """A setting lands in a questionnaire when the # before its own heading is left in place."""
+    name = key.rpartition(".")[2]
+    homes = {"recruitment": Recruitment, "wording": Wording, "analysis": Analysis}
+    for heading, table in homes.items():
+        if name in table.__struct_fields__ and not isinstance(value, dict):
+            mistakes.add(key, f"belongs under the line [{heading}]. Remove any # before that line.")
+            return Question(ask=name, text=True)
+    return mistakes.read(Question, key, value)
 
 
 def _instant(mistakes: Mistakes, key: str, value: Any, days_later: int) -> datetime | None:

@@ -24,6 +24,9 @@ def reminders(study: Study) -> list[str]:
         ),
         "Every condition is closed, so nobody can join.": set(study.closed)
         >= set(study.conditions),
+        "The directions are missing or empty, so people are not told what to do.": any(
+            not study.page(condition.directions).strip() for condition in conditions
+        ),
         f"No condition uses these tasks: {', '.join(unused)}.": unused,
     }
     return [text for text, applies in candidates.items() if applies]

@@ -14,7 +14,7 @@ class Table(Struct, kw_only=True, frozen=True):
     """The base of every table."""
 
 
-class Level(Table, kw_only=True):
+class Level(Table, kw_only=True, frozen=True):
     """The settings that a level may override. The top of the file gives them study-wide."""
 
     prompt: PromptKind | None = None
@@ -28,7 +28,7 @@ class Level(Table, kw_only=True):
     directions: Text | None = None
 
 
-class Outline(Table, kw_only=True):
+class Outline(Table, kw_only=True, frozen=True):
     """The keys at the top of the file that no level may override."""
 
     title: Text
@@ -43,7 +43,7 @@ class Outline(Table, kw_only=True):
     resume_automatically: bool = False
 
 
-class Task(Table, kw_only=True):
+class Task(Table, kw_only=True, frozen=True):
     """Answered in the page if it has an `answer`, by a file if `upload`, else just done."""
 
     text: Text
@@ -53,7 +53,7 @@ class Task(Table, kw_only=True):
     file: str = ""  # a starter file, relative to the study's folder
 
 
-class Question(Table, kw_only=True):
+class Question(Table, kw_only=True, frozen=True):
     """One question, or with `standard` a whole published questionnaire."""
 
     ask: str = ""
@@ -77,7 +77,7 @@ class Question(Table, kw_only=True):
         return "number" if self.number else "text"
 
 
-class Recruitment(Table, kw_only=True):
+class Recruitment(Table, kw_only=True, frozen=True):
     """Where people come from, and the codes with which they go back."""
 
     platform: Literal["none", "prolific", "mturk", "sona", "campus"] = "none"
@@ -89,7 +89,7 @@ class Recruitment(Table, kw_only=True):
     unsupported: str = ""
 
 
-class Analysis(Table, kw_only=True):
+class Analysis(Table, kw_only=True, frozen=True):
     """What is decided before the data are seen: the margin, and who is excluded."""
 
     margin: Annotated[float, Meta(gt=0, le=100)] = 5.0
@@ -98,7 +98,7 @@ class Analysis(Table, kw_only=True):
     min_answer_seconds: Annotated[float, Meta(ge=0)] = 0.0  # of a person's median
 
 
-class Distribution(Table, kw_only=True):
+class Distribution(Table, kw_only=True, frozen=True):
     """Where participants get the extension, once it is published."""
 
     chrome_url: Annotated[str, Meta(pattern=r"^$|^https://\S+/[a-p]{32}\b")] = ""
@@ -106,7 +106,7 @@ class Distribution(Table, kw_only=True):
     firefox_id: Annotated[str, Meta(pattern=r"^$|^[\w.-]*@[\w.-]+$")] = ""
 
 
-class EngineRule(Table, kw_only=True):
+class EngineRule(Table, kw_only=True, frozen=True):
     """A search page of one's own, or a correction to a built-in engine."""
 
     like: str = ""

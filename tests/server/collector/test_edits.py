@@ -6,7 +6,8 @@ from click.testing import CliRunner
 from mandorvol.app import create_app
 from mandorvol.cli import main
 from mandorvol.context import context_of
-from mandorvol.study import StudyError
+from mandorvol.study import StudyError, load_study
+from mandorvol.tables.design import design_of
 from tests.server.api import Person, design
 
 ASK = '[factors.ask]\nlow = { prompt = "panel" }\nhigh = { prompt = "modal" }\n'
@@ -56,3 +57,10 @@ def test_other_edits_take_effect(running, folder, edit):
     design(folder, edit)
     assert running.get().version != before.version
     assert running.problem is None
+
+
+def test_tables_describe_conditions_as_they_were_given(running, folder, store):
+    design(folder, TIME + ASK.replace("panel", "band"))
+    found = design_of(load_study(folder), "real", store.participants.all("real"))
+    assert found.conditions["low-high"] == {"ask": "low", "time": "high"}
+    assert found.prompts["low-high"] == "panel"

@@ -3,6 +3,7 @@ import hashlib
 import io
 import zipfile
 
+from mandorvol.collector.tickets import issue_ticket
 from mandorvol.participant.recruitment import completion_code
 from mandorvol.store import now_ms
 from mandorvol_ml.data import read_export
@@ -112,14 +113,16 @@ def test_a_download_that_fails_says_why(researcher, folder):
 
 def test_the_list_for_credit_names_people_but_not_their_records(researcher, study, store):
     done = take_part(study, store, status("finish"), key="=cmd")
-    take_part(study, store, key="b")
+    take_part(study, store, ticket=issue_ticket(store, study, key="b"))
     text = researcher.get("rewards/credit.csv").data.decode("utf-8-sig")
     rows = [
         (r["recruitment_id"], r["completed"], r["completion_code"])
         for r in csv.DictReader(io.StringIO(text))
     ]
     assert rows == [("'=cmd", "yes", completion_code(study, store, done)), ("b", "no", "")]
+    assert [r["verified"] for r in csv.DictReader(io.StringIO(text))] == ["no", "yes"]
     assert done not in text
+    assert text.count("'") == 1  # dates stay dates
 
 
 def test_a_raffle_is_drawn_again_from_its_seed(researcher, study, store):

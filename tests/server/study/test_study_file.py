@@ -198,3 +198,24 @@ def test_the_default_librarys_tasks_need_only_be_named(tmp_path, load):
     tasks = load_study(folder).tasks
     assert list(tasks) == ["average", "rank"]
     assert (tasks["average"].text, tasks["rank"].answer) == ("Mine", 12)
+
+
+@pytest.mark.parametrize(
+    ("file", "saved_as", "change", "cause"),
+    [
+        ("study.toml", "study.toml.txt", str, 'Save it as "study.toml"'),
+        ("directions.md", "directions.md.txt", str, 'Save it as "directions.md"'),
+        ("consent.md", "consent.md", "{{\\rtf1\\ansi {}}}".format, "is not plain text"),
+        ("directions.md", "directions.md", "\0".join, "is not plain text"),
+        ("study.toml", "study.toml", lambda t: t.replace("title =", "title\xa0="), "special space"),
+        ("study.toml", "study.toml", lambda t: t.replace("# platform", "platform"), r"\[recruit"),
+    ],
+)
+def test_an_editors_mishap_is_named(tmp_path, file, saved_as, change, cause):
+    mandorvol("init", tmp_path)
+    text = (tmp_path / file).read_text(encoding="utf-8")
+    (tmp_path / file).unlink()
+    (tmp_path / saved_as).write_text(change(text), encoding="utf-8")
+    with pytest.raises(StudyError, match=cause) as raised:
+        load_study(tmp_path)
+    assert len(raised.value.mistakes) == 1
