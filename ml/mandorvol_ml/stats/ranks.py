@@ -108,6 +108,12 @@ class WilcoxonTest(Result):
         )
 
 
+def _changes(first: Floats, second: Floats) -> Floats:
+    """Differences to 13 digits of the data: in binary, 1.1 − 1.0 and 3.3 − 3.2 would not tie."""
+    largest = max(np.abs(first).max(), np.abs(second).max(), 1e-200)
+    return np.rint((first - second) * 10.0 ** (12 - math.floor(math.log10(largest))))
+
+
 def wilcoxon_test(a: Sample, b: Sample, alternative: Alternative = "two-sided") -> WilcoxonTest:
     """Compare two conditions met by the same people, by the ranks of their differences.
 
@@ -117,7 +123,7 @@ def wilcoxon_test(a: Sample, b: Sample, alternative: Alternative = "two-sided") 
     Args:
         b: The same people's second values, in the same order.
     """
-    changes = np.subtract(*pairs(a, b))
+    changes = _changes(*pairs(a, b))
     option(alternative, "alternative", Alternative)
     changes = changes[changes != 0]
     if not (n := len(changes)):

@@ -192,3 +192,10 @@ def test_sentences():
 def test_a_curve_through_every_point_is_not_taken_for_separation(levels, successes):
     fit = stats.psychometric_fit(levels, successes, 8)
     assert (fit.pse, fit.jnd, fit.threshold) == pytest.approx((2, 1, 3), abs=1e-5)
+
+
+def test_equal_differences_of_decimals_tie_whatever_the_unit():
+    tenths = [11, 22, 33, 44, 55, 7], [10, 23, 32, 40, 50, 1]
+    result = stats.wilcoxon_test(*([value / 10 for value in values] for values in tenths))
+    assert result == stats.wilcoxon_test(*tenths)
+    assert result.statistic == 2 + 2 + 4 + 5 + 6
