@@ -134,24 +134,23 @@ def test_attention_stops_for_other_tabs_windows_and_programs_and_for_sleep(desk,
     other = screen.wait_for_title("Another program")
     try:
         desk.start()
+        screen.key("ctrl+n")
+        second = wait_for(lambda: {screen.do("getactivewindow")} - {desk.window, other, ""}).pop()
+        desk.go("https://second.test/")
+        screen.do("windowactivate", "--sync", desk.window)
         desk.open_result("basil", article(head=STOPWATCH), button=2)
         time.sleep(1)  # in a background tab
         screen.key("alt+2")
         person.wait("page", shown=True)
         for leave, come_back in [
             (["key", "alt+1"], ["key", "alt+2"]),
-            (["key", "ctrl+n"], ["windowactivate", desk.window]),
+            (["windowactivate", second], ["windowactivate", desk.window]),
             (["windowactivate", other], ["windowactivate", desk.window]),
         ]:
             time.sleep(1.1)  # reading without touching anything, out of step with any polling
             desk.look_away(lambda leave=leave: screen.do(*leave))
             time.sleep(1.5)
-            wait_for(
-                lambda come_back=come_back: (
-                    screen.do(*come_back)
-                    or TOPICS[0] in screen.do("getactivewindow", "getwindowname")
-                )
-            )
+            screen.do(*come_back)
         time.sleep(1)
         signal_all(desk.process, signal.SIGSTOP)
         time.sleep(5)
