@@ -1,7 +1,6 @@
 """Training and testing learners on the same folds."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -70,7 +69,7 @@ def evaluate_learners(
 ) -> list[CrossValidation]:
     """As `cross_validate_many`, on a table and folds that are already made.
 
-    J48s that differ only in confidence share one grown tree, which makes a sweep cheap.
+    J48s that differ only in -C, -U and -S share one grown tree, which makes a sweep cheap.
     """
     if folds.fold_of_row.shape[1] != len(table):
         raise InputError("These folds were made for a table with another number of rows.")
@@ -106,17 +105,14 @@ def _families(learners: Sequence[Learner]) -> list[list[int]]:
     """Places of the learners that can be trained together."""
     families: dict[object, list[int]] = {}
     for place, learner in enumerate(learners):
-        key = replace(learner, confidence=0.25).spec if type(learner) is J48 else place
+        key = learner.growth if type(learner) is J48 else place
         families.setdefault(key, []).append(place)
     return list(families.values())
 
 
 def _trainer(family: Sequence[Any], table: Table) -> _Trainer:
     first = family[0]
-    if type(first) is J48:
-        train = first.trainer(table, [each.confidence for each in family])
-    else:
-        train = partial(first.train, table)
+    train = J48.trainer(table, family) if type(first) is J48 else partial(first.train, table)
     return _Trainer(train, first.depends_on_row_order())
 
 

@@ -1,7 +1,7 @@
 """J48, Weka's version of Quinlan's C4.5 decision tree."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from numbers import Real
 from statistics import NormalDist
@@ -18,6 +18,7 @@ from .table import Rows, Table
 from .tree_model import TreeLearner, TreeModel, Trees
 
 CLOSEST = 1e-7  # to 0 or 1 that a confidence may be: Weka works out 1 - C in float32
+_Limit = tuple[float, float, float]  # see build_trees
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -85,23 +86,31 @@ class J48(TreeLearner):
         self, table: Table, rows: ArrayLike | None, confidences: Sequence[float]
     ) -> Trees:
         """The trees of several confidences, for little more than the cost of one."""
-        return self.trainer(table, confidences)(table.rows(rows))
-
-    def trainer(self, table: Table, confidences: Sequence[float]) -> Callable[[Rows], Trees]:
-        """`train_many` for many sets of rows, each checked by the table beforehand."""
         self.check_options()
         if not len(confidences):
             raise InputError("Name at least one confidence.")
-        limits = np.array([self._limit(confidence) for confidence in confidences])
+        limits = [self._limit(confidence) for confidence in confidences]
+        return self._trainer(table, limits)(table.rows(rows))
+
+    @property
+    def growth(self) -> str:
+        """The same for all that grow the same tree, and differ at most in -C, -U and -S."""
+        return replace(self, confidence=0.25, unpruned=False, subtree_raising=True).spec
+
+    @staticmethod
+    def trainer(table: Table, family: Sequence["J48"]) -> Callable[[Rows], Trees]:
+        """Trains checked learners of one `growth` together, on rows that the table has checked."""
+        return family[0]._trainer(table, [each._limit(each.confidence) for each in family])
+
+    def _trainer(self, table: Table, limits: Sequence[_Limit]) -> Callable[[Rows], Trees]:
         options = Options(
             min_weight=float(self.min_leaf),
             binary_splits=bool(self.binary_splits),
             mdl_correction=bool(self.mdl_correction),
             collapse=bool(self.collapse) and not self.reduced_error_pruning,
-            subtree_raising=bool(self.subtree_raising),
             reduced_error=bool(self.reduced_error_pruning),
         )
-        return partial(self._build, table, tuple(options), limits)
+        return partial(self._build, table, tuple(options), np.array(limits))
 
     def _build(
         self, table: Table, options: tuple[float, ...], limits: NDArray[np.float64], rows: Rows
@@ -117,11 +126,11 @@ class J48(TreeLearner):
         style = bool(self.laplace), not self.unpruned, bool(self.binary_splits)
         return Trees(links, tests, weights, ends, *style)
 
-    def _limit(self, confidence: float) -> tuple[float, float]:
+    def _limit(self, confidence: float) -> _Limit:
         limit = _confidence_and_z(confidence)
         if confidence != 0.25 and (self.unpruned or self.reduced_error_pruning):
             raise InputError("J48's -C has no effect with -U or -R: leave it out.")
-        return (0.0, 0.0) if self.unpruned else limit
+        return (0.0, 0.0, 0.0) if self.unpruned else (*limit, float(self.subtree_raising))
 
     def _hold_out(self, table: Table, rows: Rows) -> tuple[Rows, Rows]:
         rated, folds = table.rated(rows).copy(), self.pruning_folds

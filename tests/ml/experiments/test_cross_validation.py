@@ -101,6 +101,7 @@ def test_people_are_held_out_whenever_they_are_named():
 def test_learners_together_on_threads_or_processes_score_as_they_do_alone():
     X, y = thesis_shaped(300)
     specs = ["J48 -C 0.3", "OneR", "J48 -M 5", "J48 -C 0.05", "J48 -R", "Tree", "J48", "J48"]
+    specs = ["J48 -U", *specs, "J48 -S", "J48 -S -C 0.1", "J48 -U -M 5", "J48 -U -O", "J48 -A -S"]
     alone = [cross_validate(spec, X, y, runs=2, folds=4).to_data() for spec in specs]
     steps = []
     threads = cross_validate_many(specs, X, y, None, 2, 4, 2, lambda *step: steps.append(step))

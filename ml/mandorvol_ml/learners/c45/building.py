@@ -52,7 +52,9 @@ def build_trees(
     limits: Array,
     room: int,
 ) -> tuple[Array, Array, Array, Array]:
-    """Grow one tree, and prune a copy for each (confidence, z) in `limits`; 0 means no pruning.
+    """Grow one tree, and prune a copy for each (confidence, z, raising) in `limits`.
+
+    A confidence of 0 means no pruning.
 
     Returns the trees one after another (see tree_layout.py), and where each ends. The ends are
     all zero if `room`, a multiple of the usual working space, was too little.
@@ -105,7 +107,7 @@ def build_trees(
             pruning = Pruning(
                 math.log(limits[tree, 0]), limits[tree, 1], place_of_row, leaf_weights
             )
-            raising = options.subtree_raising
+            raising = limits[tree, 2] > 0
             if not prune_pessimistically(bins, stack, nodes, weights, pruning, raising):
                 return failure
         end += _write_tree(bins, nodes, weights, links[end:], tests[end:], tree_weights[end:])

@@ -46,7 +46,6 @@ class Options(NamedTuple):
     binary_splits: bool
     mdl_correction: bool
     collapse: bool
-    subtree_raising: bool
     reduced_error: bool
 
 
