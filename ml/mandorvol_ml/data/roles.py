@@ -47,6 +47,7 @@ ROLE_TITLES: dict[Role, str] = {
     "ignored": "Left out, as asked",
 }
 
+_FACTOR_NAMES = ("feedback", "scenario", "arm", "treatment")
 _FEW_LABELS = 8
 _MANY_LABELS = 100
 _ENOUGH_ROWS = 20
@@ -212,10 +213,18 @@ def _text_role(name: str, column: pd.Series) -> Role:
 
 
 def find_factors(frame: pd.DataFrame, roles: dict[str, Role]) -> list[str]:
-    """The columns whose levels make up the names in `condition`, or else that column itself."""
+    """The columns whose levels make up the names in `condition`, or else that column itself.
+
+    Without one, in a table of people: the columns of a few labels that are named as factors are.
+    """
     conditions = [n for n in frame if key(n) == "condition" and roles[n] == "design"]
     if not conditions or not frame[conditions[0]].count():
-        return []
+        return [
+            name
+            for name, role in roles.items()
+            if role == "feature" and key(name) in _FACTOR_NAMES and "group" in roles.values()
+            if not is_number(frame[name]) and 1 < frame[name].nunique() <= _FEW_LABELS
+        ]
     condition = conditions[0]
     factors = []
     for name, role in roles.items():

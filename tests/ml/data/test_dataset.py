@@ -95,6 +95,13 @@ def test_the_factors_of_an_exported_table_never_train():
     }
 
 
+def test_a_factor_is_known_by_its_name_without_a_column_of_conditions():
+    frame = rated_visits().assign(Feedback=["mandatory", "voluntary"] * 200, arm=[1.5, 2.5] * 200)
+    data = read_dataset(frame)
+    assert (data.factors, data.roles["Feedback"]) == (("Feedback",), "design")
+    assert data.roles["arm"] == "feature"
+
+
 def test_a_study_loses_its_excluded_people_and_keeps_its_unrated_rows():
     visits = rated_visits(3, 4).rename(
         columns={"rating": "feedback_option", "dwell": "duration_seconds"}
