@@ -17,7 +17,8 @@ from mandorvol_ml.learners import J48, Learner, Tree
 EQUAL_SIZE = Measure(
     name="training",
     title="Accuracy at equal size",
-    description="Percent correct on the same held-out people, from as many ratings of each level.",
+    description="Mean percent correct of the same held-out people, from as many ratings of each "
+    "level.",
     claim="ratings train a {} classifier",
     words=("better", "worse"),
     digits=1,
@@ -26,7 +27,8 @@ EQUAL_SIZE = Measure(
 AS_COLLECTED = Measure(
     name="training_as_collected",
     title="Accuracy as collected",
-    description="Percent correct on the same held-out people, from all the ratings of each level.",
+    description="Mean percent correct of the same held-out people, from all the ratings of each "
+    "level.",
     claim="the ratings as collected train a {} classifier",
     words=("better", "worse"),
     digits=1,
@@ -131,8 +133,9 @@ def _finding(
     notes = list(notes)
     if observed.max() - baseline < margin:
         notes.append(
-            f"Always guessing the commonest rating is right {baseline:.1f}% of the time, and no "
-            "classifier beats that by as much as the margin. So “as good” would say little."
+            "With every person counting equally, as here, guessing the commonest rating is "
+            f"{baseline:.1f}% correct. No classifier beats that by as much as the margin, so "
+            "“as good” would say little."
         )
     return headed(measure, contrasts, levels=levels, notes=notes)
 

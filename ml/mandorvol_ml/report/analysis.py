@@ -24,7 +24,7 @@ from mandorvol_ml.experiments import (
 )
 from mandorvol_ml.experiments.comparison import difference
 from mandorvol_ml.experiments.dwell import DwellThreshold, dwell_threshold
-from mandorvol_ml.experiments.sweep import CONFIDENCES, SweepPoint
+from mandorvol_ml.experiments.sweep import CONFIDENCES, WEKA_CONFIDENCE, SweepPoint
 from mandorvol_ml.learners import Learner, parse_learner
 from mandorvol_ml.report.document import Gap, Number
 from mandorvol_ml.report.material import Material, Part, Parts
@@ -35,6 +35,7 @@ HEADLINE_RUNS = 10  # as in `mandorvol evaluate`, so that the two give one accur
 HELD_OUT_RUNS = 3
 MOST_SELECTED = 60  # attributes; the time of a selection grows with their square
 _CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2, 1.0)
+_OTHER_CONFIDENCES = [each for each in CONFIDENCES if each != WEKA_CONFIDENCE]
 
 
 @dataclass(frozen=True)
@@ -131,7 +132,7 @@ def run_protocol(parts: Parts, by: str, start: datetime.date | None, runner: Run
     how: dict[str, Any] = {"by": by, "runs": runs}
     share = 0.036 * runs
     # In one comparison, the sweep prunes the very trees that were grown for the default J48.
-    specs = [*THESIS_LEARNERS, *(f"J48 -C {confidence}" for confidence in CONFIDENCES)]
+    specs = [*THESIS_LEARNERS, *(f"J48 -C {confidence}" for confidence in _OTHER_CONFIDENCES)]
     both = runner.over(parts.all, 0.55 * share, experiments.compare_learners, learners=specs, **how)
     daily = parts.conditions or [parts.whole]
     return Protocol(
@@ -150,11 +151,14 @@ def _learners(both: LearnerComparison) -> LearnerComparison:
 
 def _sweep(both: LearnerComparison) -> ConfidenceSweep:
     count, default = len(THESIS_LEARNERS), both.results[0].fold_leaves.mean()
-    swept = zip(CONFIDENCES, both.results[count:], both.differences[count:], strict=True)
+    swept = [
+        (WEKA_CONFIDENCE, both.results[0], None),
+        *zip(_OTHER_CONFIDENCES, both.results[count:], both.differences[count:], strict=True),
+    ]
     return ConfidenceSweep(
         tuple(
             SweepPoint(confidence, result, float(result.fold_leaves.mean() / default), gap)
-            for confidence, result, gap in swept
+            for confidence, result, gap in sorted(swept, key=lambda each: each[0])
         )
     )
 

@@ -17,6 +17,7 @@ from mandorvol_ml.data.features import as_labels
 from mandorvol_ml.errors import InputError
 
 MOST_CONDITIONS = 48
+_MOST_LEVELS = 8
 Levels = Mapping[str, str]
 
 
@@ -68,6 +69,20 @@ class Material:
         table = self.dataset.table
         levels = {n: list(table[n].cat.categories) for n in table if n in self.dataset.factors}
         return {name: found for name, found in levels.items() if len(found) > 1}
+
+    @cached_property
+    def possible_factors(self) -> list[str]:
+        """In a table without factors, the features that part its people into a few groups."""
+        table, group = self.dataset.table, self.dataset.group
+        if self.factors or group is None or self.dataset.study is not None:
+            return []
+        people = table.groupby(group, observed=True)
+        most = min(_MOST_LEVELS, people.ngroups // 2) if people.ngroups < len(table) else 0
+        return [
+            name
+            for name in self.dataset.features
+            if 1 < table[name].nunique() <= most and people[name].nunique().max() == 1
+        ]
 
     @cached_property
     def conditions(self) -> dict[str, Levels]:

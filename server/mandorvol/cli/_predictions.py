@@ -57,7 +57,8 @@ def _scores(scores: pd.DataFrame, top: int) -> str:
         [f"{row + 1}", _plain(label), *(f"{share:.2f}" for share in shares)]
         for row, label, *shares in scores.head(top).dropna().itertuples()
     ]
-    return f"Probabilities{_first(top, scores, '--out')}:\n{aligned(['Row', '', *labels], rows)}"
+    table = aligned(["Row", "Predicted", *labels], rows)
+    return f"Probabilities{_first(top, scores, '--out')}:\n{table}"
 
 
 def _failing(queries: pd.DataFrame, top: int) -> str:

@@ -113,6 +113,23 @@ def test_conditions_are_compared_with_and_without_the_excluded(report, tables):
     assert row_of(report.rows("Drop-out and exclusions in"), CONDITION)["Reasons"] == "asleep (1)"
 
 
+def test_two_factors_have_one_interaction(report):
+    captions = [each.caption for each in report.exhibits.values()]
+    assert [each for each in captions if each.startswith("Interactions")] == [
+        "Interactions of feedback"
+    ]
+    assert report.rows("The effect of scenario under")[0]["Under"] == "feedback: mandatory"
+
+
+def test_a_hand_made_table_has_its_factor_compared_and_never_trained_on():
+    table = clicks().assign(feedback=["mandatory"] * 90 + ["voluntary"] * 90)
+    table.loc[90::2, "rating"] = None
+    found = Read(table)
+    assert found.dataset.features == ["dwell_s", "rank"]
+    assert found.verdicts[0] == "Yes"
+    assert found.rows("Table A1")[0]["Difference"].value == pytest.approx(-0.5)
+
+
 def test_questionnaires_and_tasks_are_given_by_condition(report, tables):
     kept = tables.included()
     scores = kept.answers.query("question == 'intrusive' and condition == @CONDITION")["value"]
@@ -150,7 +167,10 @@ def test_a_real_pattern_is_found_and_noise_is_not():
     assert found.document.sections[0].title == "Predicting ratings"
     assert "simulated" not in found.document.methods
     table["rating"] = table["rating"].sample(frac=1, random_state=0).to_numpy()
-    assert Read(table).verdicts[:2] == ["Cannot tell", "Cannot tell"]
+    noise = Read(table.assign(layout=["wide"] * 90 + ["narrow"] * 90))
+    assert noise.verdicts[:3] == ["Cannot show", "Cannot tell", "Cannot tell"]
+    assert "“layout”" in noise.document.answers[0].question
+    assert "--factor" in noise.document.answers[0].text
 
 
 def test_a_design_within_people_with_three_levels():

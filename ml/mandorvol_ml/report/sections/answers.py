@@ -13,14 +13,20 @@ _ROWS_ONLY = (
     "No column names the people, so one person’s rows may both train and test, which flatters "
     "the result. Name it with --group."
 )
+_NOT_A_FACTOR = (
+    "Each person has one value of it, but it was taken as an indicator of behaviour. If it names "
+    "the conditions, give it to --factor. If it is neither, give it to --ignore."
+)
 
 
 def answers(analysis: Analysis) -> list[Answer]:
-    found = [
-        answer
-        for factor, comparison in analysis.comparisons.items()
-        for answer in _of_factor(factor, comparison)
-    ]
+    found: list[Answer] = []
+    earlier: list[str] = []
+    for factor, comparison in analysis.comparisons.items():
+        found += _of_factor(factor, comparison, earlier)
+        earlier += [] if isinstance(comparison, Gap) else [factor]
+    for name in analysis.material.possible_factors:
+        found += _of_factor(name, Gap(_NOT_A_FACTOR), earlier)
     found.append(_prediction(analysis))
     if analysis.material.dataset.dwell is not None:
         found.append(_dwell(analysis))
@@ -32,7 +38,7 @@ def _points(found: Difference) -> str:
     return f"{wording.number(found.estimate, 1, signed=True)} points ({evidence})"
 
 
-def _of_factor(factor: str, comparison: Comparison | Gap) -> list[Answer]:
+def _of_factor(factor: str, comparison: Comparison | Gap, earlier: list[str]) -> list[Answer]:
     if isinstance(comparison, Gap):
         return [Answer(f"Does “{factor}” make a difference?", CANNOT_SHOW, comparison.reason)]
     questions = {
@@ -41,12 +47,16 @@ def _of_factor(factor: str, comparison: Comparison | Gap) -> list[Answer]:
         "training": f"Does each level of “{factor}” train as good a classifier?",
     }
     return [
-        _of_finding(question, getattr(comparison, name), getattr(comparison.restored, name, None))
+        _of_finding(
+            question, getattr(comparison, name), getattr(comparison.restored, name, None), earlier
+        )
         for name, question in questions.items()
     ]
 
 
-def _of_finding(question: str, finding: Finding, restored: Finding | None) -> Answer:
+def _of_finding(
+    question: str, finding: Finding, restored: Finding | None, earlier: list[str]
+) -> Answer:
     verdicts = [contrast.verdict for contrast in finding.contrasts]
     if not verdicts:
         verdict = CANNOT_SHOW
@@ -56,7 +66,8 @@ def _of_finding(question: str, finding: Finding, restored: Finding | None) -> An
         verdict = YES
     else:
         verdict = CANNOT_TELL
-    notes = [each.text for each in finding.interactions if each.p < ALPHA] + finding.notes
+    interactions = [each for each in finding.interactions if each.other not in earlier]
+    notes = [each.text for each in interactions if each.p < ALPHA] + finding.notes
     if restored and [contrast.verdict for contrast in restored.contrasts] != verdicts:
         notes.insert(0, f"With the excluded people put back, this changes. {_briefly(restored)}")
     return Answer(question, verdict, _briefly(finding), notes)

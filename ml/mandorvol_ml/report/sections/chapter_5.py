@@ -107,7 +107,7 @@ def _attributes(analysis: Analysis) -> list[Block]:
             continue
         kept[f"Kept: {protocol.name.lower()}"] = found.kept
         notes.append(
-            f"{protocol.name}: on data that the selection did not see, it scores "
+            f"{protocol.name}: in one run, on data that the selection did not see, it scores "
             f"{found.selected.accuracy:.1f}%, and all attributes {found.everything.accuracy:.1f}%."
         )
     rows: list[list[Cell]] = [

@@ -27,11 +27,13 @@ def conditions_section(analysis: Analysis) -> Section | None:
     first = next(iter(analysis.compared), None)
     if first is not None:
         blocks += _overview(first, names)
+    earlier: list[str] = []
     for factor, comparison in analysis.comparisons.items():
         if isinstance(comparison, Gap):
             blocks.append(Absent(f"Comparing {factor}", comparison.reason))
         else:
-            blocks += _factor(comparison)
+            blocks += _factor(comparison, earlier)
+            earlier.append(factor)
     if first is not None:
         blocks += [Heading("Every condition"), _by_condition(first, names), _attrition(analysis)]
     return Section("A", "Comparing conditions", blocks)
@@ -52,7 +54,7 @@ def _overview(comparison: Comparison, names: list[str]) -> list[Block]:
     ]
 
 
-def _factor(comparison: Comparison) -> list[Block]:
+def _factor(comparison: Comparison, earlier: list[str]) -> list[Block]:
     factor, levels = comparison.factor, comparison.levels
     findings, careless = comparison.verdicts(), comparison.quality.careless
     blocks: list[Block] = [
@@ -62,7 +64,7 @@ def _factor(comparison: Comparison) -> list[Block]:
         Fold("Each measure in words", [Text(finding_in_words(each)) for each in findings]),
         Fold("Training: as good, within the margin?", _training(comparison)),
     ]
-    if interactions := _interactions(comparison, [*findings, *careless]):
+    if interactions := _interactions(comparison, [*findings, *careless], earlier):
         blocks.append(Fold("Does the effect depend on another factor?", interactions))
     signs = findings_table(f"Signs of careless answers, by {factor}", levels, careless)
     words = [Text(finding_in_words(each), aside=True) for each in careless]
@@ -105,21 +107,23 @@ def _training(comparison: Comparison) -> list[Block]:
     ]
 
 
-def _interactions(comparison: Comparison, findings: list[Finding]) -> list[Block]:
+def _interactions(
+    comparison: Comparison, findings: list[Finding], earlier: list[str]
+) -> list[Block]:
+    """Two factors have one interaction, which is tested under the earlier of them."""
     tests: list[list[Cell]] = []
     effects: list[list[Cell]] = []
     for finding in findings:
         title, digits = finding.measure.title, finding.measure.digits
         for each in finding.interactions:
-            tests.append([title, each.other, *tested(each, digits)])
+            if each.other not in earlier:
+                tests.append([title, each.other, *tested(each, digits)])
             effects += [
                 [title, f"{each.other}: {level}", f"{c.second} minus {c.first}", *tested(c, digits)]
                 for level, contrasts in each.effects.items()
                 for c in contrasts
             ]
-    if not tests:
-        return []
-    return [
+    tables = [
         Table(
             caption=f"Interactions of {comparison.factor}",
             columns=["Measure", "Other factor", "Change in the effect", "p"],
@@ -133,6 +137,7 @@ def _interactions(comparison: Comparison, findings: list[Finding]) -> list[Block
             rows=effects,
         ),
     ]
+    return [table for table in tables if table.rows]
 
 
 def _skipping(comparison: Comparison) -> list[Block]:
