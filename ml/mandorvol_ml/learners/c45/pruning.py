@@ -47,6 +47,9 @@ def _pessimistic_errors(weights: Array, log_confidence: float, z: float) -> floa
         return 0.0
     if z < 0:  # a confidence above one half
         return errors
+    flawless = total * (1 - math.exp(log_confidence / total)) if errors < 1 else 0.0
+    if errors == 0:
+        return flawless
     counted = max(errors, 1.0)
     extra = max(total - counted, 0.0)
     if counted + 0.5 < total:
@@ -54,7 +57,6 @@ def _pessimistic_errors(weights: Array, log_confidence: float, z: float) -> floa
         spread = z * math.sqrt(total * rate * (1 - rate) + z2 / 4)
         extra = total * (counted + 0.5 + z2 / 2 + spread) / (total + z2) - counted
     if errors < 1:  # the normal approximation fails here: interpolate from the exact limit for 0
-        flawless = total * (1 - math.exp(log_confidence / total))
         extra = flawless + errors * (extra - flawless)
     return errors + extra
 
@@ -83,6 +85,13 @@ def _descend_in_trial(stack: Array, nodes: Array, index: int, pruning: Pruning) 
                 end = copy_entries(stack, np.int64(i), np.int64(i) + 1, end, child.trial_share)
     begin(child, index, node.top, end, end)
     return following
+
+
+@inner(forceinline=True)
+def _is_untouched(node: Any, child: Any) -> bool:
+    """Whether a trial brings this child no rows, so that its estimate stands."""
+    same_missing = (node.missing == node.end) & (node.kept_start == node.kept_end)
+    return same_missing & (child.part_start == child.part_end)
 
 
 @inner()
@@ -118,6 +127,9 @@ def _try_raising(
             else:
                 split(bins.codes, stack, nodes, node)
                 share_out(nodes, node, np.bool_(True))
+        while node.next < node.branches and _is_untouched(node, nodes[node.first + node.next]):
+            estimate += nodes[node.first + node.next].estimate
+            node.next += 1
         if node.next < node.branches:
             index = _descend_in_trial(stack, nodes, index, pruning)
         else:

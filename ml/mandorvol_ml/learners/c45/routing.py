@@ -17,14 +17,17 @@ from ..tree_layout import BY_LABEL, EPSILON
 from .measures import clear
 from .records import Array
 
+_NO_LABEL = 2**32 - 1
+
 
 @inner(forceinline=True)
 def copy_entries(stack: Array, start: int, end: int, to: int, factor: float) -> int:
     while start < end:
         source, target = stack[uint64(start)], stack[uint64(to)]
-        target.row, target.label, target.weight = source.row, source.label, source.weight * factor
+        label = source.label
+        target.row, target.label, target.weight = source.row, label, source.weight * factor
         start += 1
-        to += 1
+        to += label != _NO_LABEL  # always 1, but LLVM cannot tell, and so makes no slow scatters
     return to
 
 
@@ -49,12 +52,20 @@ def _partition(
     return np.int64(inside), inside_weight, outside_weight
 
 
+@inner(forceinline=True)
+def _has_bin(column: Array, wanted: int, stack: Array, start: int, end: int) -> bool:
+    for i in range(uint64(start), uint64(end)):  # noqa: SIM110 (numba has no any of a generator)
+        if column[stack[i].row] == wanted:
+            return True
+    return False
+
+
 @inner()
 def split(codes: Array, stack: Array, nodes: Array, node: Any) -> None:
     """Order the node's segment by branch, and tell each child its part."""
     column, low = codes[:, node.attribute], np.int64(node.low)
     start, end, top = node.start, node.end, node.top
-    if node.missing_bin >= 0:  # every later bin is a value
+    if node.missing_bin >= 0 and _has_bin(column, node.missing_bin, stack, start, end):
         end, _, _ = _partition(
             column, node.missing_bin + 1, np.int64(2**31), stack, start, end, top
         )
