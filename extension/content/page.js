@@ -73,16 +73,36 @@ MandorvolPage ??= (() => {
     if (view !== undefined) follow(view);
   }
 
-  // The back/forward cache keeps the page as it is left, so it is left clean.
-  addEventListener("pagehide", ({ isTrusted }) => {
+  /**
+   * The back/forward cache keeps the page as it is left, so it is left clean.
+   * @param {PageTransitionEvent} event
+   */
+  function onHide({ isTrusted }) {
     if (!isTrusted) return;
     shared.leaving = true;
     follow(null);
     shared.leaving = false;
-  });
-  addEventListener("pageshow", ({ isTrusted, persisted }) => {
+  }
+
+  /** @param {PageTransitionEvent} event */
+  function onShow({ isTrusted, persisted }) {
     if (isTrusted && persisted) ask();
-  });
+  }
+
+  function listen() {
+    addEventListener("pagehide", onHide);
+    addEventListener("pageshow", onShow);
+  }
+
+  listen();
+  // A page that writes itself anew (document.open) erases every listener, ours included.
+  new MutationObserver((changes) => {
+    if (!changes.some(({ removedNodes }) => removedNodes.length)) return;
+    listen();
+    if (!current) return;
+    follow(null);
+    ask();
+  }).observe(document, { childList: true });
   /** @type {any} */ (window).navigation?.addEventListener(
     "currententrychange",
     (/** @type {Event & {navigationType: string | null}} */ { isTrusted, navigationType: how }) => {

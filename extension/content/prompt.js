@@ -60,8 +60,12 @@ var MandorvolPrompt = (() => {
     /** @type {ReturnType<typeof setTimeout> | undefined} */
     let timer;
 
+    /** While the page has a modal dialog open, nothing outside it takes clicks. */
+    const pageDialog = () =>
+      dialog ? undefined : [...document.querySelectorAll("dialog:modal")].at(-1);
+
     const isPlaced = () =>
-      host.parentNode === document.documentElement &&
+      host.parentNode === (pageDialog() ?? document.documentElement) &&
       card.matches(ON_TOP) &&
       (!dialog && document.fullscreenElement !== null
         ? true
@@ -90,7 +94,9 @@ var MandorvolPrompt = (() => {
       if (!document.body) return;
       host.remove();
       host.getAttributeNames().forEach((name) => host.removeAttribute(name));
-      document.body.before(host);
+      const holder = pageDialog();
+      if (holder) holder.append(host);
+      else document.body.before(host);
       beneath = [...document.querySelectorAll(ON_TOP)];
       if (dialog) {
         dialog.close();
@@ -210,7 +216,12 @@ var MandorvolPrompt = (() => {
       /** @type {IntersectionObserverInit} */ ({ trackVisibility: true, delay: 200 }),
     );
     covers.observe(card);
-    signal.addEventListener("abort", () => [changes, covers].forEach((one) => one.disconnect()));
+    // A dialog that is taken off the page takes the card along, with no event.
+    const collapses = new ResizeObserver(() => host.isConnected || check());
+    collapses.observe(card);
+    signal.addEventListener("abort", () => {
+      for (const observer of [changes, covers, collapses]) observer.disconnect();
+    });
 
     // The thanks stay until the person closes them or moves on.
     withdrawn.addEventListener("abort", () => answered || remove());

@@ -71,11 +71,38 @@ var MandorvolRoom = (() => {
       }
     }
 
+    /**
+     * Nor do parts sized by the window (100vw, 100vh), whose far edge would be out of reach.
+     * @param {Element} element
+     */
+    function shrinkWindowSized(element) {
+      if (!(element instanceof HTMLElement)) return;
+      const style = getComputedStyle(element);
+      const [side, unit, own, whole] =
+        kind === "panel"
+          ? ["width", "vw", element.offsetWidth, innerWidth]
+          : ["height", "vh", element.offsetHeight, innerHeight];
+      // Nothing small holds a part of that size, and what is larger is meant to be scrolled.
+      if ((own < whole / 2 && style.display !== "contents") || own > whole + 1) return;
+      if (own >= whole - 1 && style.position !== "fixed") {
+        const least = parseFloat(style.getPropertyValue(`min-${side}`)) >= whole - 1;
+        restyle(element, { [least ? `min-${side}` : side]: `calc(100${unit} - ${size}px)` });
+        const hidden = kind === "panel" ? size - element.getBoundingClientRect().left : 0;
+        if (hidden > 1 && hidden <= size) {
+          restyle(element, { "margin-left": `calc(${style.marginLeft} + ${hidden}px)` });
+        }
+      }
+      for (const child of element.children) shrinkWindowSized(child);
+    }
+
     /** @param {number} delay */
     function shiftAfter(delay) {
       clearTimeout(timer);
       timer = setTimeout(() => {
         shiftFixed();
+        // A page that scrolls comes out from under the band by itself.
+        const scrolls = document.documentElement.scrollHeight > innerHeight + 1;
+        if (size && (kind === "panel" || !scrolls)) shrinkWindowSized(document.body);
         // Some bars become fixed only once the page is scrolled or clicked.
         for (const type of ["scrollend", "click"]) {
           addEventListener(type, shiftLater, { once: true, signal });

@@ -260,13 +260,54 @@ def test_the_button_nearest_the_pointer_is_not_the_one_pressed_later(browser, vi
     assert person.events("prompt")[0]["nearest"] == "no"
 
 
-def test_a_panel_behind_a_sites_own_dialog_has_not_been_seen(browser, visit):
-    wall = "<dialog>Cookies?</dialog><script>document.querySelector('dialog').showModal()</script>"
-    person = visit("panel", article(wall))
-    wait_for(lambda: person.pages()[0]["attention_ms"] >= 3000, "a checkpoint")
-    assert person.events("prompt") == []
-    browser.key("Escape")
-    person.wait("prompt", action="shown")
+WALL = "<dialog>Cookies?</dialog><script>document.querySelector('dialog').showModal()</script>"
+
+
+@in_both_browsers
+def test_a_panel_takes_a_rating_beside_a_sites_own_dialog(browser, visit):
+    person = visit("panel", article(WALL))
+    browser.press("No")
+    assert person.wait("rating")["value"] == "no"
+    assert browser.run("document.querySelector('dialog').open")
+
+
+@in_both_browsers
+@pytest.mark.parametrize("ending", ["close", "remove"])
+def test_a_panel_outlives_a_sites_own_dialog(browser, visit, ending):
+    person = visit("panel", article(WALL))
+    browser.wait_for_prompt()
+    browser.run(f"document.querySelector('dialog').{ending}()")
+    browser.wait_until("!!document.querySelector('html > mandorvol-prompt')")
+    browser.press("No")
+    assert person.wait("rating")["value"] == "no"
+
+
+@in_both_browsers
+def test_a_page_that_writes_itself_anew_is_still_measured_and_rated(browser, visit):
+    rewrite = """<button id="anew" onclick="setTimeout(() => { document.open();
+      document.write('<!doctype html><h1 id=new>New</h1>'); document.close() }, 200)">Go</button>"""
+    person = visit("panel", article(rewrite))
+    browser.wait_for_prompt()
+    browser.click("#anew")
+    browser.wait_until("document.getElementById('new')?.getBoundingClientRect().left >= 220")
+    browser.click("#new")
+    browser.press("Yes")
+    assert person.wait("rating")["value"] == "yes"
+    wait_for(lambda: [page["click_count"] for page in person.pages()] == [2], "both clicks")
+
+
+@in_both_browsers
+@pytest.mark.parametrize("kind", ["panel", "band"])
+def test_a_layout_as_large_as_the_window_stays_in_reach(browser, visit, kind):
+    page = """<!doctype html><style>html, body { margin: 0; height: 100%; overflow: hidden }</style>
+      <div><div id="app" style="width: 100vw; height: 100vh">An application</div></div>"""
+    visit(kind, page)
+    box = browser.wait_for_prompt()["box"]
+    edges = "document.getElementById('app').getBoundingClientRect()"
+    far = "right - innerWidth" if kind == "panel" else f"bottom - {box['top']}"
+    browser.wait_until(f"Math.abs({edges}.{far}) <= 1")
+    browser.press("Close")
+    browser.wait_until(f"{edges}.width === innerWidth && {edges}.height === innerHeight")
 
 
 def test_time_under_a_modal_is_not_attention(browser, join, web):
