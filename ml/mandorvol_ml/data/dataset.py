@@ -15,7 +15,7 @@ from mandorvol_ml.errors import InputError
 
 from .columns import CLASS_LABELS
 from .features import as_labels, features_for, is_number
-from .labels import label_key, respell
+from .labels import label_key, respell, without_non_answers
 from .loaded import LoadedTable, Places, shown
 from .names import find_column, key, names_dwell
 from .numbers import first_true
@@ -186,6 +186,8 @@ def read_dataset(
     group = next((name for name in roles if roles[name] == "group"), None)
     for name in (*choices.nominal, *factors):
         frame[name] = as_labels(frame[name])
+    if not loaded.declared:
+        frame[choices.target] = without_non_answers(frame[choices.target], listed(classes), notes)
     frame[choices.target] = _classes(frame[choices.target], listed(classes), loaded, choices)
     time = _read_times(frame, roles, choices.time, loaded.places, notes)
     dataset = Dataset(

@@ -5,7 +5,18 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
+from .columns import BUTTONS, CLASS_LABELS
 from .loaded import shown
+
+_NON_ANSWERS = {
+    "declined",
+    "no feedback",
+    "no rating",
+    "no answer",
+    "not rated",
+    "unrated",
+    "skipped",
+}
 
 
 def label_key(label: str) -> str:
@@ -31,6 +42,23 @@ def unify_spellings(labels: pd.Categorical, name: str, notes: list[str]) -> pd.C
     categories = pd.Index([chosen[index] for index in range(len(chosen))], dtype="str")
     unified = pd.Categorical.from_codes(np.append(merged, -1)[labels.codes], categories)
     return unified.reorder_categories(categories.sort_values())
+
+
+def without_non_answers(column: pd.Series, classes: list[str], notes: list[str]) -> pd.Series:
+    """Blanks are no rating. Beside our ratings nor is `declined`, unless it is among `classes`."""
+    if pd.api.types.is_numeric_dtype(column):
+        return column
+    nominal = isinstance(column.dtype, pd.CategoricalDtype)
+    texts = (column.cat.categories if nominal else column).astype("str")
+    keys = {text: label_key(text) for text in texts.dropna().unique()}
+    words = _NON_ANSWERS - set(map(label_key, classes))
+    ours = set(keys.values()) <= {"", *words, *map(label_key, (*CLASS_LABELS, *BUTTONS[:3]))}
+    empty = [text for text, key in keys.items() if not key or (ours and key in words)]
+    if said := [shown(text) for text in empty if keys[text]]:
+        notes.append(f"In {column.name}, {' or '.join(said)} is read as no rating.")
+    if not empty:
+        return column
+    return column.cat.remove_categories(empty) if nominal else column.mask(texts.isin(empty))
 
 
 def respell(column: pd.Series, labels: tuple[str, ...]) -> pd.Series:

@@ -102,6 +102,22 @@ def test_a_factor_is_known_by_its_name_without_a_column_of_conditions():
     assert data.roles["arm"] == "feature"
 
 
+@pytest.mark.parametrize("kind", [object, "str", "category"])
+@pytest.mark.parametrize("word", ["", " ", "declined", "No feedback"])
+def test_a_word_for_no_rating_is_no_class(word, kind):
+    labels = ["Satisfied", "Partially Satisfied", "Dissatisfied"]
+    frame = pd.DataFrame({"rank": [1, 2] * 4, "feedback_option": [*labels, word] * 2})
+    data = read_dataset(frame.astype({"feedback_option": kind}))
+    assert list(data.y.cat.categories) == labels
+    assert data.rated.tolist() == [True, True, True, False] * 2
+
+
+def test_declined_is_a_class_among_other_labels_or_when_asked_for():
+    frame = pd.DataFrame({"rank": [1, 2] * 2, "outcome": ["approved", "declined"] * 2})
+    assert read_dataset(frame).rated.all()
+    assert read_dataset(frame.replace("approved", "yes"), classes=["yes", "declined"]).rated.all()
+
+
 def test_a_study_loses_its_excluded_people_and_keeps_its_unrated_rows():
     visits = rated_visits(3, 4).rename(
         columns={"rating": "feedback_option", "dwell": "duration_seconds"}
