@@ -76,7 +76,8 @@ export type PromptMessage =
 export type ContentMessage =
   | { type: "hello"; url: string }
   | { type: "moved"; url: string; how: string; activated: boolean }
-  | { type: "read"; token: string; reading: Reading }
+  /** `hrefs` has the addresses of each result's links, which may be the engine's redirects. */
+  | { type: "read"; token: string; reading: Reading; hrefs: string[][] }
   | { type: "unreadable"; token: string }
   | { type: "clicked"; click: Click }
   | { type: "measured"; token: string; measures: Measures }

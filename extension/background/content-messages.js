@@ -50,7 +50,8 @@ export async function hearContent(message, tab) {
     }
     case "read": {
       const keys = message.reading.results.map(({ url }) => (url === null ? null : keyOf(url)));
-      return void (await dispatch({ ...message, tab, keys }));
+      const links = message.hrefs.map((hrefs) => hrefs.map(keyOf));
+      return void (await dispatch({ ...message, tab, keys, links }));
     }
     case "unreadable":
       return void (await dispatch({ ...message, tab }));

@@ -91,7 +91,10 @@ var MandorvolSearch = (() => {
       if (found.state === "unreadable") return null;
       const sameExtras = told?.hasAds === found.hasAds && told.hasSummary === found.hasSummary;
       if (!known || !sameList || !sameExtras) {
-        tell({ type: "read", token, reading: readingOf(found) });
+        const hrefs = found.results.map(({ links }) =>
+          links.filter((link) => link instanceof HTMLAnchorElement).map(({ href }) => href),
+        );
+        tell({ type: "read", token, reading: readingOf(found), hrefs });
       }
       return (told = found);
     }

@@ -83,11 +83,12 @@ export class Rig {
     else this.give({ type: "unscriptable", tab, loads: this.state.tabs[tab].loads });
   }
 
-  read(tab, query, titles = ["A", "B", "C"]) {
+  read(tab, query, titles = ["A", "B", "C"], linkTo = resultUrl) {
     const results = titles.map((title, i) => ({ position: i, title, url: resultUrl(i) }));
     const reading = { query, page: 1, offset: 0, hasAds: false, hasSummary: false, results };
     const keys = results.map(({ url }) => keyOf(url));
-    this.give({ type: "read", tab, token: this.token(tab), reading, keys });
+    const links = titles.map((_, i) => [keyOf(linkTo(i))]);
+    this.give({ type: "read", tab, token: this.token(tab), reading, keys, links });
   }
 
   search(tab, query, how = "typed", titles = undefined) {

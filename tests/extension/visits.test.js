@@ -210,3 +210,17 @@ test("a deleted search gives no further event", () => {
   assert.equal(rig.sent.length, count);
   assert.equal(rig.question(1), null);
 });
+
+test("a redirect link that is clicked just after Back, before any script listens, is a visit", () => {
+  const rig = new Rig();
+  const linksOf = (serving) => (position) => `https://engine.test/goto?url=${serving}${position}`;
+  rig.go(1, searchUrl("q"), "typed");
+  rig.read(1, "q", undefined, linksOf("first"));
+  rig.go(1, searchUrl("q"), "reload");
+  rig.read(1, "q", undefined, linksOf("second"));
+  rig.open(1, 0);
+  rig.go(1, searchUrl("q"), "history");
+  rig.go(1, resultUrl(2), "link", { asked: linksOf("second")(2) });
+  assert.deepEqual(positions(rig), [0, 2]);
+  assert.equal(rig.events("search").length, 1);
+});

@@ -23,13 +23,13 @@ const startsWith = (list, start) => start.every(({ title }, i) => list[i]?.title
  * @param {Step} step
  * @param {Extract<Input, {type: "read"}>} input
  */
-export function readSearch(step, { tab: id, token, reading, keys }) {
+export function readSearch(step, { tab: id, token, reading, keys, links }) {
   const { state } = step;
   const tab = state.tabs[id];
   if (!state.member?.recording || tab?.token !== token || !tab.engine) return;
   const { task } = state.member.settings;
   const subject = JSON.stringify([tab.engine, reading.query, reading.page, reading.offset]);
-  const results = reading.results.map(({ title }, i) => ({ title, key: keys[i] }));
+  const results = reading.results.map(({ title }, i) => ({ title, key: keys[i], links: links[i] }));
 
   let search = state.searches.findLast(
     (known) =>
@@ -64,8 +64,10 @@ export function readSearch(step, { tab: id, token, reading, keys }) {
 
   const flags = `${reading.hasAds} ${reading.hasSummary}`;
   if (results.length < search.results.length) return;
-  if (flags === search.flags && startsWith(search.results, results)) return;
+  const unchanged = flags === search.flags && startsWith(search.results, results);
+  // An engine's redirect links differ each time that it serves the same results.
   Object.assign(search, { results, flags });
+  if (unchanged) return;
   emit(step, "search", {
     search: search.id,
     engine: tab.engine,
@@ -141,7 +143,9 @@ export function beginVisit(step, departure, newTab) {
   if (!click || !search) return null;
   click.used = true;
   // Some engines open a result from a click on its card, or from a key, without any link.
-  const opened = search.results.findIndex(({ key }) => key === departure.key);
+  const opened = search.results.findIndex(({ key, links }) =>
+    [key, ...links].includes(departure.key),
+  );
   const position = click.position ?? (click.key === null ? opened : -1);
   const result = search.results[position];
   if (!result) return null;

@@ -73,7 +73,8 @@ export interface Search {
   period: number;
   task: string | null;
   shownAt: number;
-  results: Array<{ title: string; key: number | null }>;
+  /** `key` is that of the destination, if known, and `links` those of the links that lead there. */
+  results: Array<{ title: string; key: number | null; links: number[] }>;
   flags: string;
   clicked: number[];
 }
@@ -162,7 +163,14 @@ export type Input =
   | { type: "tab_closed"; tab: number; closing: "tab" | "window" | "browser" }
   | { type: "unscriptable"; tab: number; loads: number }
   | { type: "hello"; tab: number; key: number }
-  | { type: "read"; tab: number; token: string; reading: Reading; keys: Array<number | null> }
+  | {
+      type: "read";
+      tab: number;
+      token: string;
+      reading: Reading;
+      keys: Array<number | null>;
+      links: number[][];
+    }
   | { type: "unreadable"; tab: number; token: string }
   | { type: "clicked"; click: HeldClick }
   | { type: "measured"; token: string; measures: Measures }
