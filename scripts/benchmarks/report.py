@@ -4,7 +4,7 @@
 Weka needs a JDK and the reference material in ../shared. It is warm, and only splits, fits and
 predicts, on one thread. Both sides run the thesis's learners, pruning sweep and days; ours also
 does every test. The selection of attributes counts on neither side. Without --full, Weka does one
-of the ten runs of each experiment, and its time is multiplied by ten.
+of the ten runs of each experiment, and its time is multiplied by ten. --large needs no Weka.
 """
 
 import argparse
@@ -25,7 +25,12 @@ sys.path.insert(0, str(ROOT))
 
 from mandorvol.tables import read_tables  # noqa: E402
 from mandorvol_ml.data import Dataset, read_dataset, write_arff  # noqa: E402
-from mandorvol_ml.experiments import THESIS_LEARNER, THESIS_LEARNERS, select_attributes  # noqa: E402
+from mandorvol_ml.experiments import (  # noqa: E402
+    THESIS_LEARNER,
+    THESIS_LEARNERS,
+    compare_learners,
+    select_attributes,
+)
 from mandorvol_ml.experiments.sweep import CONFIDENCES, WEKA_CONFIDENCE  # noqa: E402
 from mandorvol_ml.report.analysis import THESIS_RUNS, Protocol, run_protocol  # noqa: E402
 from mandorvol_ml.report.material import Material, Parts  # noqa: E402
@@ -67,7 +72,7 @@ def measure(study: Path) -> tuple[float, float, int]:
 
 
 def experiments(parts: Parts, ours: Protocol) -> Iterator[tuple[Dataset, str, Any]]:
-    """Each data set and learner that the thesis part tests, once, with our result."""
+    """Each data set and learner that the thesis part tests, with our result."""
     for part in parts.all:
         compared, sweep = shown(ours.learners)[part], shown(ours.sweeps)[part]
         for spec, result in zip(THESIS_LEARNERS, compared.results, strict=True):
@@ -77,7 +82,7 @@ def experiments(parts: Parts, ours: Protocol) -> Iterator[tuple[Dataset, str, An
                 yield part.dataset, f"J48 -C {confidence}", point.result
     for part, found in shown(ours.days).items():
         dates = part.dataset.table["started_at"].dt.date
-        for day in found.days[:-1]:
+        for day in found.days:
             if day.result is not None:
                 yield part.dataset.subset(dates <= day.date), THESIS_LEARNER, day.result
 
@@ -92,6 +97,7 @@ def thesis_part(parts: Parts, threads: int) -> tuple[Protocol, float]:
 
 def beside_weka(study: Path, oracle: Any, runs: int) -> tuple[dict[str, float], float]:
     parts = Material(read_dataset(read_tables(study))).thesis_parts
+    compare_learners(parts.conditions[0].dataset, by="row", runs=1)  # loads the compiled code
     protocol, one_thread = thesis_part(parts, 1)
     ours = {"one thread": one_thread, "two threads": thesis_part(parts, 2)[1]}
     jobs, expected, files = [], [], {}
@@ -101,7 +107,8 @@ def beside_weka(study: Path, oracle: Any, runs: int) -> tuple[dict[str, float], 
             write_arff(dataset.X.assign(rating=dataset.y), files[dataset], "pages")
         scheme, _, options = spec.partition(" ")
         job = {"cmd": "time", "file": files[dataset], "scheme": scheme, "options": options}
-        jobs.append(job | {"runs": runs, "fits": 0, "repeats": 1, "warmup": 0 if jobs else 3})
+        warmup = 3 if len(jobs) < len(THESIS_LEARNERS) else 0  # each learner's first job
+        jobs.append(job | {"runs": runs, "fits": 0, "repeats": 1, "warmup": warmup})
         tested = slice(10 * runs)  # Weka pools the folds
         expected.append(np.average(result.scores[tested], weights=result.folds.test_rows[tested]))
     answers = oracle.batch(jobs, WEKA)
@@ -115,12 +122,23 @@ def row(task: str, ours: str, peer: str, target: str, met: bool) -> None:
     print(f"| {task} | {ours} | {peer} | {target} | {'met' if met else '**missed**'} |", flush=True)
 
 
+def thesis_rows(study: Path, full: bool) -> None:
+    runs = THESIS_RUNS if full else 1
+    ours, weka = beside_weka(study, load_oracle(ROOT.parent / "shared"), runs)
+    peer = f"Weka, one thread, {weka:.0f} s{'' if full else ' (one run, times ten)'}"
+    for threads, taken in ours.items():
+        task, ratio = f"The thesis's experiments, {threads}", weka / taken
+        row(task, f"{taken:.1f} s ({ratio:.1f}x)", peer, f"{WEKA_RATIO}x", ratio >= WEKA_RATIO)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--full", action="store_true", help="all runs in Weka, and 1,600 people")
+    parser.add_argument("--large", action="store_true", help="1,600 people in place of Weka")
     parser.add_argument("--seed", type=int, default=1, help="of the simulated studies")
     options = parser.parse_args()
-    if not (ROOT.parent / "shared" / "weka").is_dir():
+    with_weka = options.full or not options.large
+    if with_weka and not (ROOT.parent / "shared" / "weka").is_dir():
         sys.exit("Weka is run through ../shared/weka/oracle.py, which is absent.")
     print("| Task | Mandorvol | Peer | Target | |\n|---|--:|--:|--:|---|")
     with tempfile.TemporaryDirectory() as folder:
@@ -129,13 +147,9 @@ def main() -> None:
         seconds, gigabytes, visits = measure(study)
         task = f"`mandorvol report`, {PEOPLE} people, {visits:,} visits, two cores"
         row(task, f"{seconds:.1f} s, {gigabytes:.2f} GB", "", f"{SECONDS} s", seconds <= SECONDS)
-        runs = THESIS_RUNS if options.full else 1
-        ours, weka = beside_weka(study, load_oracle(ROOT.parent / "shared"), runs)
-        peer = f"Weka, one thread, {weka:.0f} s{'' if options.full else ' (one run, times ten)'}"
-        for threads, taken in ours.items():
-            task, ratio = f"The thesis's experiments, {threads}", weka / taken
-            row(task, f"{taken:.1f} s ({ratio:.0f}x)", peer, f"{WEKA_RATIO}x", ratio >= WEKA_RATIO)
-        if options.full:
+        if with_weka:
+            thesis_rows(study, options.full)
+        if options.full or options.large:
             large, gigabytes, visits = measure(simulated(Path(folder), 10 * PEOPLE, options.seed))
             row(
                 f"`mandorvol report`, {10 * PEOPLE:,} people, {visits:,} visits, two cores",
