@@ -24,10 +24,11 @@ const wellFormed = (_key, value) => (typeof value === "string" ? value.toWellFor
  * @param {string} collector
  * @param {"GET" | "POST" | "DELETE"} method
  * @param {string} path
- * @param {{bearer?: string, body?: object, timeout?: number}} [options]
+ * @param {{bearer?: string, body?: object, timeout?: number, keepalive?: boolean}} [options]
  * @returns {Promise<any>}
  */
-export async function request(collector, method, path, { bearer, body, timeout = 20_000 } = {}) {
+export async function request(collector, method, path, options = {}) {
+  const { bearer, body, timeout = 20_000, keepalive = false } = options;
   const { host } = new URL(collector);
   if (!isSecure(collector)) {
     throw new CollectorError(`${host} does not use HTTPS, so others could read your data.`, 0);
@@ -39,6 +40,7 @@ export async function request(collector, method, path, { bearer, body, timeout =
       ...(body && { "Content-Type": "application/json" }),
     },
     body: body && JSON.stringify(body, wellFormed),
+    keepalive,
     cache: "no-store",
     credentials: "omit",
     redirect: "error",

@@ -7,7 +7,7 @@ import { autostart, refreshSettings } from "./enrolment.js";
 import * as navigation from "./navigation.js";
 import { AWAY_MS } from "./recorder/attention.js";
 import { checkFront, checkPresence, dispatch, send } from "./runner.js";
-import { hasWindows } from "./tabs.js";
+import { addWindow, dropWindow } from "./tabs.js";
 
 const { webNavigation, tabs, windows, runtime } = chrome;
 
@@ -27,16 +27,18 @@ tabs.onRemoved.addListener((tab, { windowId, isWindowClosing }) => {
   navigation.forgetTab(tab);
   dispatch(async () => {
     if (!isWindowClosing) return { type: "tab_closed", tab, closing: "tab" };
-    const closing = (await hasWindows(windowId)) ? "window" : "browser";
+    const closing = (await dropWindow(windowId)) ? "window" : "browser";
     return { type: "tab_closed", tab, closing };
   });
 });
 
 windows.onFocusChanged.addListener(checkFront);
-windows.onCreated.addListener(() => dispatch({ type: "browser_opened" }));
+windows.onCreated.addListener((window) => {
+  dispatch(() => addWindow(window).then(() => ({ type: "browser_opened" })));
+});
 // The browser's process can outlive its last window, as it always does on macOS.
 windows.onRemoved.addListener((id) => {
-  dispatch(async () => ((await hasWindows(id)) ? null : { type: "browser_closed" }));
+  dispatch(async () => ((await dropWindow(id)) ? null : { type: "browser_closed" }));
 });
 
 chrome.idle.setDetectionInterval(AWAY_MS / 1000);

@@ -58,3 +58,21 @@ export function makeSender(onErased) {
       return (running = sendAll(onErased).catch(console.error));
     }));
 }
+
+/**
+ * A browser that is quitting has no time for the queue, and may never be started again. So the
+ * last checkpoints also go straight out. They take a stream of their own, since their numbers
+ * will be used again if the write to disk is lost.
+ * @param {Outgoing[]} rows
+ */
+export function sendLastCheckpoints(rows) {
+  const last = rows.filter(
+    ({ event }) => /** @type {{exit?: string}} */ (event.data).exit === "closed_browser",
+  );
+  if (!last.length) return;
+  const [{ collector, token }] = last;
+  const events = last.map(({ event }, i) => ({ ...event, seq: i + 1 }));
+  const body = { stream: crypto.randomUUID(), sent_at: Date.now(), events };
+  // If this fails, the queue brings them when the browser next starts.
+  request(collector, "POST", "events", { bearer: token, body, keepalive: true }).catch(() => {});
+}

@@ -2,7 +2,7 @@
 
 import { showBadge } from "./badge.js";
 import { loadState, saveStep } from "./database.js";
-import { makeSender } from "./queue.js";
+import { makeSender, sendLastCheckpoints } from "./queue.js";
 import { AWAY_MS, needsTicks, TICK_MS } from "./recorder/attention.js";
 import { reduce, viewOf } from "./recorder/reducer.js";
 import { emptyState } from "./recorder/step.js";
@@ -85,6 +85,7 @@ function apply(input, now) {
   const before = state;
   const step = reduce(before, input, now, Math.random());
   state = step.state;
+  if (input.type !== "browser_restarted") sendLastCheckpoints(step.events);
   const [was, is] = [before.member, state.member];
   if ((was || is) && (input.type !== "tick" || step.events.length)) save(step.events);
   for (const effect of step.effects) perform(effect).catch(console.error);

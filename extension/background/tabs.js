@@ -17,10 +17,24 @@ export async function lookAtFront() {
   };
 }
 
-/** @param {number} [closing] a window that no longer counts */
-export async function hasWindows(closing) {
-  const windows = await chrome.windows.getAll({ windowTypes: ["normal"] });
-  return windows.some(({ id }) => id !== closing);
+/** Kept here, since a browser that is quitting answers no more questions. */
+const openWindows = chrome.windows
+  .getAll({ windowTypes: ["normal"] })
+  .then((windows) => new Set(windows.map(({ id }) => id)));
+
+/** @param {chrome.windows.Window} window */
+export async function addWindow({ id, type }) {
+  if (type === "normal") (await openWindows).add(id);
+}
+
+/**
+ * @param {number} id of a window that is closing
+ * @returns {Promise<boolean>} whether any other is left
+ */
+export async function dropWindow(id) {
+  const windows = await openWindows;
+  windows.delete(id);
+  return windows.size > 0;
 }
 
 /**
