@@ -28,7 +28,7 @@ def sections(group: click.Group, parent: click.Context) -> Iterator[str]:
 
 
 def reference() -> str:
-    top = click.Context(main, info_name="mandorvol", terminal_width=100)
+    top = click.Context(main, info_name="mandorvol", terminal_width=100, **main.context_settings)
     return "\n".join([INTRODUCTION, *sections(main, top)])
 
 

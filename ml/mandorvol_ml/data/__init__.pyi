@@ -18,10 +18,12 @@ from .export_folder import MANIFEST as MANIFEST
 from .export_folder import is_export as is_export
 from .export_folder import read_export as read_export
 from .export_folder import read_manifest as read_manifest
+from .features import as_labels as as_labels
 from .features import features_for as features_for
 from .formulas import GUARDED as GUARDED
 from .formulas import guard_formula as guard_formula
 from .formulas import unguard_formula as unguard_formula
+from .names import find_column as find_column
 from .reading import read_table as read_table
 from .study_tables import Design as Design
 from .study_tables import StudyTables as StudyTables

@@ -3,11 +3,11 @@
 import textwrap
 from collections.abc import Sequence
 
-from rich.cells import cell_len
-
 
 def aligned(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     """Numbers align right; the first column, and any without a heading, left."""
+    from rich.cells import cell_len
+
     widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
 
     def pad(place: int, cell: str) -> str:

@@ -161,8 +161,7 @@ def _read(source: DataSource, sheet: str | None) -> tuple[pd.DataFrame, StudyTab
 
 def _rating_column(visits: pd.DataFrame, model: Learner, asked: str | None) -> str | None:
     """Unless it is named or is ours, the last column, if that holds only the model's labels."""
-    from mandorvol_ml.data.features import as_labels
-    from mandorvol_ml.data.names import find_column
+    from mandorvol_ml.data import as_labels, find_column
 
     if asked:
         return find_column(asked, visits.columns)
