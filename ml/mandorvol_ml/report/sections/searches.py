@@ -80,7 +80,7 @@ def _misplaced(study: StudyTables) -> list[Block]:
                     *(row.query, row.title, row.move, row.people, Number(row.satisfaction, 2)),
                     *tested(row, 2),
                 ]
-                for row in found.itertuples()
+                for row in found.rename(columns={"difference": "estimate"}).itertuples()
             ],
             note="Satisfaction runs from 0 (No) to 1 (Yes). The difference is from the results "
             "that it would pass. p allows for the number tried (Benjamini and Hochberg).",
