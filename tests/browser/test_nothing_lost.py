@@ -50,8 +50,9 @@ def test_events_outlast_a_collector_that_is_down_and_a_restart(serve, launch, we
     wait_for(lambda: json.loads(browser.kept())[0] == [], "an empty queue")
 
 
-def test_the_backlog_of_a_day_offline_arrives(browser, join, web, collector):
-    person = join("none")
+def test_the_backlog_of_a_day_offline_arrives(launch, web, collector):
+    browser = launch()
+    person = browser.join(collector.invite("none"))
     browser.open_toolbar()
     before = collector.store.events.count()
     browser.run("""(async () => {

@@ -90,8 +90,17 @@ class Desk:
         self.person.wait("search", searches + 1)
         # A page that has not been painted yet takes no clicks.
         wait_for(lambda: self.has_painted(query), "the result page to be painted")
-        self.screen.click(button)
+        self.click_until_fetched(button, result_url(0))
         return self.person.wait("page", pages + 1, image_count=2)
+
+    def click_until_fetched(self, button, address):
+        """The window can drop a click as it does keys. One that opens the link must be recorded."""
+        before = self.web.requests.count(address)
+        for _ in range(3):
+            self.screen.click(button)
+            with suppress(AssertionError):
+                return wait_for(lambda: self.web.requests.count(address) > before, timeout=8)
+        pytest.fail(f"no click opened {address}")
 
     def has_painted(self, query):
         return f"https://www.google.com/painted.txt?q={query}" in self.web.requests

@@ -308,7 +308,6 @@ def test_any_small_table_gives_coherent_answers(pattern, copies, between, strati
     ("options", "message"),
     [
         ({"factor": "arms"}, "Did you mean 'arm'"),
-        ({"factor": None}, "no conditions to compare"),
         ({"factor": "duration_seconds"}, "a factor may have at most"),
         ({"margin": 0}, "positive number"),
         ({"seed": -1}, "whole number"),
@@ -318,3 +317,8 @@ def test_any_small_table_gives_coherent_answers(pattern, copies, between, strati
 def test_mistakes_are_named(options, message):
     with pytest.raises(InputError, match=message):
         compare_conditions(plain_rule(), **{"factor": "arm"} | options)
+
+
+def test_a_table_without_conditions_is_refused():
+    with pytest.raises(InputError, match="no conditions to compare"):
+        compare_conditions(plain_rule().drop(columns="arm"), factor=None)

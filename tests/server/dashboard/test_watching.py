@@ -7,10 +7,10 @@ from selectolax.lexbor import LexborHTMLParser
 
 from mandorvol.collector.enrolment import Application, enrol, enrol_simulated
 from mandorvol.collector.tickets import issue_ticket
-from mandorvol.dashboard import snapshot
 from mandorvol.rehearsal import rehearse
 from mandorvol.store import now_ms
 from mandorvol.study import load_study
+from mandorvol.tables import TableCache
 from mandorvol.tables.export import export_study
 from mandorvol_ml.data import read_export
 from tests.server.api import Person, design, event, prepend
@@ -212,7 +212,7 @@ def test_a_large_study_is_shown_without_waiting_but_never_with_erased_people(
     def listed():
         return researcher.texts("participants", "tbody th")
 
-    def slowly(*arguments, take=snapshot.take_snapshot):
+    def slowly(*arguments, take=TableCache.refresh):
         assert may_finish.wait(60)
         return take(*arguments)
 
@@ -220,7 +220,7 @@ def test_a_large_study_is_shown_without_waiting_but_never_with_erased_people(
     may_finish.set()
     first = take_part(study, store, search())
     monkeypatch.setattr("mandorvol.dashboard.board.SMALL_STUDY_EVENTS", 0)
-    monkeypatch.setattr(snapshot, "take_snapshot", slowly)
+    monkeypatch.setattr(TableCache, "refresh", slowly)
     second = take_part(study, store, search())
     until(lambda: listed() == [second, first])
     may_finish.clear()
